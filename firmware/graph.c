@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Reads a task's graph: each engine's order, the pipelines, and who waits for whom. */
+#include "firmware/planner.h"
+
+static bool has_engine(const struct dla_config *config, u32 engine)
+{
+	if (engine == DLA_OP_BDMA)
+		return config->features & DLA_HAS_BDMA;
+	if (engine == DLA_OP_RUBIK)
+		return config->features & DLA_HAS_RUBIK;
+	return true;
+}
+
+/* Whether @index names an operation of @engine, in the ROI whose nodes begin at @first. */
+static bool is_operation_of(const struct dla_task *task, u32 first, int index, u32 engine)
+{
+	return index >= 0 && index < task->network.num_operations &&
+	       task->graph[first + index].op_type == engine;
+}
+
+static int append_step(struct dla_planner *planner, u32 engine, u32 node)
+{
+	struct dla_plan *plan = planner->plan;
+	struct dla_step *step = &plan->queue[engine][plan->queue_length[engine]];
+	struct dla_note *note;
+
+	if (planner->task->graph[node].op_type != engine)
+		return dla_refuse_node(planner, node, "op_type", "differs from the first ROI's");
+	if (planner->step_of[node])
+		return dla_refuse_node(planner, node, "consumers",
+				       "lead back here, so the %s operations never end",
+				       dla_engine_name(engine));
+	if (!has_engine(plan->config, engine))
+		return dla_fault_at(planner->fault, -EOPNOTSUPP, planner->task, node, "op_type",
+				    "needs a %s engine, and this %s has none",
+				    dla_engine_name(engine), plan->config->name);
+
+	planner->step_of[node] = step;
+	step->node = node;
+	step->length = 1;
+	note = dla_note(planner, step);
+	note->head = step;
+	note->engine = engine;
+	note->position = plan->queue_length[engine]++;
+	plan->engines |= BIT(engine);
+	return 0;
+}
+
+/* An engine runs an operation for every ROI before it follows the link to the next. */
+static int queue_engine(struct dla_planner *planner, u32 engine)
+{
+	const struct dla_task *task = planner->task;
+	int index = task->network.op_head[engine];
+	u32 node = 0;
+
+	if (index != -1 && !is_operation_of(task, 0, index, engine))
+		return dla_fault_set(planner->fault, -EINVAL, "op_head",
+				     "is %d for %s, which has no such operation", index,
+				     dla_engine_name(engine));
+
+	while (index != -1) {
+		for (u32 roi = 0; roi < planner->num_rois; roi++) {
+			int error;
+
+			node = roi * task->network.num_operations + index;
+			error = append_step(planner, engine, node);
+			if (error)
+				return error;
+		}
+
+		index = task->graph[node].consumers[engine].index;
+		if (index != -1 && !is_operation_of(task, 0, index, engine))
+			return dla_refuse_node(planner, node, "consumers",
+					       "names %d, which is no %s operation", index,
+					       dla_engine_name(engine));
+	}
+	return 0;
+}
+
+int dla_queue_operations(struct dla_planner *planner)
+{
+	struct dla_plan *plan = planner->plan;
+	struct dla_step *next = plan->steps;
+
+	for (u32 engine = 0; engine < DLA_OP_NUM; engine++) {
+		int error;
+
+		plan->queue[engine] = next;
+		error = queue_engine(planner, engine);
+		if (error)
+			return error;
+		next += plan->queue_length[engine];
+	}
+
+	for (u32 node = 0; node < plan->num_steps; node++)
+		if (!planner->step_of[node])
+			return dla_refuse_node(planner, node, "op_head",
+					       "never leads to this operation");
+	return 0;
+}
+
+static bool sends_on_the_fly(const struct dla_planner *planner, u32 engine, u32 node)
+{
+	return engine == DLA_OP_CONV ||
+	       planner->task->surfaces[node].sdp_surface.dst_data.type == DLA_MEM_HW;
+}
+
+static bool takes_on_the_fly(const struct dla_planner *planner, u32 engine, u32 node)
+{
+	const union dla_surface_container *surface = &planner->task->surfaces[node];
+
+	if (engine == DLA_OP_SDP)
+		return surface->sdp_surface.src_data.type == DLA_MEM_HW;
+	return surface->pdp_surface.src_data.type == DLA_MEM_HW;
+}
+
+static void attach(struct dla_planner *planner, struct dla_step *feeder, struct dla_step *fed)
+{
+	struct dla_note *note = dla_note(planner, fed);
+
+	note->feeder = feeder;
+	note->head = dla_note(planner, feeder)->head;
+	note->head->length++;
+	fed->length = 0;
+}
+
+/*
+ * The hardware hands an engine's n-th stream to the n-th operation of the next engine that
+ * takes one, whatever fused_parent says. Pair them the same way.
+ */
+static int pair_with_next_engine(struct dla_planner *planner, u32 engine)
+{
+	const struct dla_plan *plan = planner->plan;
+	struct dla_step *from = plan->queue[engine];
+	struct dla_step *from_end = from + plan->queue_length[engine];
+	struct dla_step *to = plan->queue[engine + 1];
+	struct dla_step *to_end = to + plan->queue_length[engine + 1];
+
+	for (;; from++, to++) {
+		while (from < from_end && !sends_on_the_fly(planner, engine, from->node))
+			from++;
+		while (to < to_end && !takes_on_the_fly(planner, engine + 1, to->node))
+			to++;
+		if (from == from_end || to == to_end)
+			break;
+		attach(planner, from, to);
+	}
+
+	if (from < from_end)
+		return dla_refuse_node(planner, from->node, "dst_data",
+				       "goes to %s on the fly, but no operation there takes it",
+				       dla_engine_name(engine + 1));
+	if (to < to_end)
+		return dla_refuse_node(planner, to->node, "src_data",
+				       "comes from %s on the fly, but no operation there sends it",
+				       dla_engine_name(engine));
+	return 0;
+}
+
+int dla_form_pipelines(struct dla_planner *planner)
+{
+	return pair_with_next_engine(planner, DLA_OP_CONV) ?:
+	       pair_with_next_engine(planner, DLA_OP_SDP);
+}
+
+/* Makes @to wait for an event of @from. Returns false if that event never happens. */
+static bool wait_for_event(struct dla_planner *planner, const struct dla_note *from, u32 event,
+			   const struct dla_step *to)
+{
+	switch (event) {
+	case DLA_EVENT_CDMA_WT_DONE:
+	case DLA_EVENT_CDMA_DT_DONE:
+		/* Waiting for the whole convolution instead saves two interrupts. */
+		if (from->engine != DLA_OP_CONV)
+			return false;
+		dla_need(planner, to, DLA_DONE(from->engine), from->position + 1);
+		return true;
+	case DLA_EVENT_OP_COMPLETED:
+		dla_need(planner, to, DLA_DONE(from->engine), from->position + 1);
+		return true;
+	case DLA_EVENT_OP_ENABLED:
+		if (from->head != dla_note(planner, to)->head)
+			dla_need(planner, to, DLA_STARTED(from->engine), from->position + 1);
+		return true;
+	case DLA_EVENT_OP_PROGRAMMED:
+		/* An operation is programmed once the one before last has freed its group. */
+		if (from->position >= DLA_NUM_GROUPS && from->head != dla_note(planner, to)->head)
+			dla_need(planner, to, DLA_DONE(from->engine), from->position - 1);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static int add_edge(struct dla_planner *planner, const struct dla_step *from, const char *field,
+		    const struct dla_consumer *edge, u32 engine)
+{
+	u32 first = from->node - from->node % planner->task->network.num_operations;
+	const struct dla_step *to;
+
+	if (!is_operation_of(planner->task, first, edge->index, engine))
+		return dla_refuse_node(planner, from->node, field,
+				       "names %d, which is no %s operation", edge->index,
+				       dla_engine_name(engine));
+
+	to = planner->step_of[first + edge->index];
+	if (wait_for_event(planner, dla_note(planner, from), edge->event, to))
+		dla_note(planner, to)->events++;
+	return 0;
+}
+
+static int add_edges(struct dla_planner *planner, const struct dla_step *step)
+{
+	const struct dla_common_op_desc *desc = &planner->task->graph[step->node];
+	int error = 0;
+
+	for (u32 engine = 0; engine < DLA_OP_NUM && !error; engine++)
+		if (desc->consumers[engine].index != -1)
+			error = add_edge(planner, step, "consumers", &desc->consumers[engine],
+					 engine);
+
+	if (!error && desc->fused_parent.index != -1)
+		error = add_edge(planner, step, "fused_parent", &desc->fused_parent,
+				 desc->op_type - 1);
+	return error;
+}
+
+int dla_read_dependencies(struct dla_planner *planner)
+{
+	const struct dla_plan *plan = planner->plan;
+
+	for (u32 i = 0; i < plan->num_steps; i++) {
+		int error = add_edges(planner, &plan->steps[i]);
+
+		if (error)
+			return error;
+	}
+
+	for (u32 i = 0; i < plan->num_steps; i++) {
+		u32 node = plan->steps[i].node;
+		u32 awaited = planner->task->graph[node].dependency_count;
+
+		if (awaited > planner->notes[i].events)
+			return dla_refuse_node(planner, node, "dependency_count",
+					       "is %u, but only %u events would ever arrive",
+					       awaited, planner->notes[i].events);
+	}
+	return 0;
+}

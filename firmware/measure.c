@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Timestamps, counters and trace events. A job that asks for none never comes here. */
+#include "firmware/device.h"
+
+static const struct counter_switch {
+	u8 reg;
+	u8 on;
+} switches[DLA_NUM_BLOCKS] = {
+	[DLA_BLOCK_BDMA] = { BDMA_CFG_STATUS, BDMA_CFG_STATUS__STALL_COUNT_EN },
+	[DLA_BLOCK_CDMA] = { CDMA_D_PERF_ENABLE, CDMA_D_PERF_ENABLE__DMA_EN },
+	[DLA_BLOCK_SDP_RDMA] = { SDP_RDMA_D_PERF_ENABLE,
+				 SDP_RDMA_D_PERF_ENABLE__PERF_DMA_EN |
+				 SDP_RDMA_D_PERF_ENABLE__PERF_NAN_INF_COUNT_EN },
+	[DLA_BLOCK_SDP] = { SDP_D_PERF_ENABLE,
+			    SDP_D_PERF_ENABLE__PERF_DMA_EN | SDP_D_PERF_ENABLE__PERF_LUT_EN |
+			    SDP_D_PERF_ENABLE__PERF_SAT_EN |
+			    SDP_D_PERF_ENABLE__PERF_NAN_INF_COUNT_EN },
+	[DLA_BLOCK_PDP_RDMA] = { PDP_RDMA_D_PERF_ENABLE, PDP_RDMA_D_PERF_ENABLE__DMA_EN },
+	[DLA_BLOCK_PDP] = { PDP_D_PERF_ENABLE, PDP_D_PERF_ENABLE__DMA_EN },
+	[DLA_BLOCK_CDP_RDMA] = { CDP_RDMA_D_PERF_ENABLE, CDP_RDMA_D_PERF_ENABLE__DMA_EN },
+	[DLA_BLOCK_CDP] = { CDP_D_PERF_ENABLE,
+			    CDP_D_PERF_ENABLE__DMA_EN | CDP_D_PERF_ENABLE__LUT_EN },
+	[DLA_BLOCK_RBK] = { RBK_D_PERF_ENABLE, RBK_D_PERF_ENABLE__PERF_EN },
+};
+
+static void set_switch(struct dla_device *device, enum dla_block index, u32 group, u32 value)
+{
+	struct dla_block_state *block = &device->blocks[index];
+	u32 reg = switches[index].reg;
+
+	if (!switches[index].on || block->held[group][reg / 4] == value)
+		return;
+
+	block->held[group][reg / 4] = value;
+	dla_select_group(device->port, block, group);
+	dla_write(device, index, reg, value);
+}
+
+/* While the hardware is idle. Jobs that are not measured then need not think of the switches. */
+void dla_switch_counters_off(struct dla_device *device)
+{
+	for (u32 block = 0; block < DLA_NUM_BLOCKS; block++) {
+		if (dla_config_has_block(device->config, block))
+			set_switch(device, block, 0, 0);
+		if (dla_has_groups(device, block))
+			set_switch(device, block, 1, 0);
+	}
+}
+
+static bool is_counted(const struct dla_job *job, u32 engine, u32 index)
+{
+	const struct nvdla_measure *measure = &job->measure;
+
+	return measure->counters && (measure->engines & BIT(engine)) &&
+	       index >= measure->first_op && index <= measure->last_op;
+}
+
+/* The step has just been programmed, so each block still points at its group. */
+static void switch_counters_on(struct dla_device *device, const struct dla_step *step)
+{
+	for (u32 i = 0; i < step->num_programs; i++) {
+		u32 block = device->plan->programs[step->first_program + i].block;
+
+		set_switch(device, block, device->blocks[block].pointer, switches[block].on);
+	}
+}
+
+/* Returns the blocks that a finished step used, and moves each on to its other group. */
+static u32 finish_blocks(struct dla_device *device, const struct dla_step *step)
+{
+	u32 blocks = 0;
+
+	for (u32 i = 0; i < step->num_programs; i++)
+		blocks |= BIT(device->plan->programs[step->first_program + i].block);
+	for (u32 left = blocks; left;)
+		device->blocks[dla_pop_bit(&left)].measure_turn ^= 1;
+	return blocks;
+}
+
+static u32 read_counter(struct dla_device *device, const struct dla_counter *counter)
+{
+	struct dla_block_state *block = &device->blocks[counter->block];
+
+	if (counter->block == DLA_BLOCK_BDMA) {
+		/* Its groups' counters lie side by side, as two instances. */
+		u32 finished = !!(device->finish_turn & GLB_S_INTR_STATUS__BDMA_DONE_STATUS0);
+
+		if (counter->instance != finished)
+			return 0;
+	} else {
+		dla_select_group(device->port, block, !block->measure_turn);
+	}
+	return dla_read(device, counter->block, counter->offset);
+}
+
+static void read_counters(struct dla_device *device, u32 blocks, struct nvdla_op_result *result)
+{
+	for (u32 i = 0; i < DLA_NUM_COUNTERS; i++) {
+		const struct dla_counter *counter = &dla_counters[i];
+
+		if (counter->engine != result->engine ||
+		    !(device->job->measure.counters & BIT_ULL(i)))
+			continue;
+
+		/* A block that the operation did not use has counted nothing. */
+		result->valid |= BIT(counter->slot);
+		if (blocks & BIT(counter->block))
+			result->counters[counter->slot] = read_counter(device, counter);
+	}
+}
+
+static void measure(struct dla_device *device, const struct dla_step *step, bool counted, u32 event)
+{
+	struct nvdla_op_result *result = &device->job->results[step->node];
+
+	if (event == DLA_EVENT_OP_PROGRAMMED) {
+		if (counted)
+			switch_counters_on(device, step);
+		result->programmed_ns = dla_port_now(device->port);
+	} else if (event == DLA_EVENT_OP_ENABLED) {
+		result->enabled_ns = dla_port_now(device->port);
+	} else {
+		u32 blocks = finish_blocks(device, step);
+
+		/* An empty operation ends after it began, not when the interrupt came. */
+		result->completed_ns = max(device->now, result->enabled_ns);
+		if (counted)
+			read_counters(device, blocks, result);
+	}
+}
+
+void dla_observe(struct dla_device *device, u32 engine, const struct dla_step *step, u32 event)
+{
+	u32 operations = device->plan->task->network.num_operations;
+	u32 index = step->node % operations;
+
+	if (device->job->results)
+		measure(device, step, is_counted(device->job, engine, index), event);
+	if (device->trace)
+		device->trace(device->port, engine, index, step->node / operations, event);
+}
