@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: MIT
+"""Debian's kernels: headers to build the module against, and images to boot."""
+
+import lzma
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from .debian import Archive, confine_links, host_architecture
+from .debug_kernel import DebugKernel
+from .host import PlatformError, cached, progress, run
+from .toolchain import AMD64, ARM64, ARMHF, RISCV64, Toolchain
+
+# The guest's drivers that Debian builds as modules. Their dependencies come along.
+GUEST_MODULES = ("virtio_mmio", "virtio_console", "9pnet_virtio", "9p", "drm", "vgem")
+
+# Debian 13's compiler has options that Debian 12's lacks.
+NEWER_COMPILER_OPTIONS = ("CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=",)
+NEWER_TOOL_LIBRARIES = ("libc6", "libelf1t64", "libzstd1", "zlib1g")
+
+
+class Kernel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def toolchain(self) -> Toolchain: ...
+
+    def headers(self) -> Path:
+        """The folder to give to `make -C`."""
+
+    def make_variables(self) -> list[str]: ...
+
+    def boot_files(self) -> Path:
+        """A folder with `Image`, and under modules/ the guest's modules and their modules.dep."""
+
+
+@dataclass(frozen=True)
+class DebianKernel:
+    name: str
+    suite: str
+    flavour: str  # of the meta-packages, which name the current version
+    toolchain: Toolchain = ARM64
+
+    @property
+    def _archive(self) -> Archive:
+        return Archive(self.suite, self.toolchain.arch)
+
+    @property
+    def _newer_than_host(self) -> bool:
+        return self.suite.startswith("trixie")
+
+    def _root(self) -> Path:
+        return cached(f"kernels/{self.name}", f"1 {self.suite} {self.flavour}", self._fetch)
+
+    def headers(self) -> Path:
+        return (self._root() / "headers").resolve()
+
+    def boot_files(self) -> Path:
+        return self._root() / "boot"
+
+    def make_variables(self) -> list[str]:
+        prefix = self.toolchain.prefix
+        return [f"ARCH={self.toolchain.kernel_arch}", f"CROSS_COMPILE={prefix}", f"CC={prefix}gcc",
+                "CONFIG_DEBUG_INFO_BTF_MODULES=",
+                *(NEWER_COMPILER_OPTIONS if self._newer_than_host else ())]
+
+    def _depends(self, package: str, pattern: str) -> list[str]:
+        return [name for name in self._archive.dependencies(package) if re.match(pattern, name)]
+
+    def _fetch(self, root: Path) -> None:
+        progress(f"downloading kernel {self.name} from Debian {self.suite} into {root}")
+        package = self._depends(f"linux-headers-{self.flavour}", "linux-headers-")[0]
+        self._fetch_headers(package, root)
+        if self.toolchain is ARM64:
+            self._fetch_image(package.removeprefix("linux-headers-"), root / "boot")
+
+    def _fetch_headers(self, package: str, root: Path) -> None:
+        self._archive.unpack([package, *self._depends(package, "linux-headers-")], root)
+        tools = self._depends(package, "linux-kbuild-")
+        Archive(self.suite, host_architecture()).unpack(tools, root)
+        confine_links(root)
+        (root / "headers").symlink_to(f"usr/src/{package}")
+        makefile = root / "headers/Makefile"
+        makefile.write_text(makefile.read_text().replace("/usr/src/", f"{root}/usr/src/"))
+        if self._newer_than_host:
+            wrap_newer_tools(root / "usr/lib" / tools[0], root / "runtime")
+
+    def _fetch_image(self, release: str, boot: Path) -> None:
+        package = f"linux-image-{release}"
+        unpacked = boot / "unpacked"
+        self._archive.unpack([package, *self._depends(package, "linux-(binary|modules)-")],
+                             unpacked)
+        images = [path for path in unpacked.rglob("vmlinuz*") if not path.is_symlink()]
+        images[0].rename(boot / "Image")
+        keep_guest_modules(unpacked / "usr" if (unpacked / "usr/lib/modules").exists()
+                           else unpacked, release, boot / "modules")
+        shutil.rmtree(unpacked)
+
+
+def wrap_newer_tools(tools: Path, runtime: Path) -> None:
+    """Makes Kbuild's own programs from Debian 13 run on that release's libraries."""
+    Archive("trixie", host_architecture()).unpack(NEWER_TOOL_LIBRARIES, runtime)
+    loader = next(path for path in runtime.glob("usr/lib/*/ld-linux*") if not path.is_symlink())
+    for tool in list(tools.rglob("*")):
+        if tool.is_file() and not tool.is_symlink() and tool.read_bytes().startswith(b"\x7fELF"):
+            program = tool.rename(f"{tool}.elf")
+            tool.write_text(f'#!/bin/sh\nexec "{loader}" --library-path "{loader.parent}" '
+                            f'--argv0 "$0" "{program}" "$@"\n')
+            tool.chmod(0o755)
+
+
+def keep_guest_modules(root: Path, release: str, destination: Path) -> None:
+    """Copies the guest's few modules, uncompressed, with a modules.dep for busybox."""
+    source = root / "lib/modules" / release
+    # depmod reads all that it finds, and thousands of modules take it a minute.
+    wanted: dict[str, list[str]] = {}
+    files = {path.name.split(".")[0].replace("-", "_"): path for path in source.rglob("*.ko*")}
+    destination.mkdir()
+
+    def keep(name: str) -> list[str]:
+        if name not in wanted:
+            data = files[name].read_bytes()
+            copy = destination / f"{name}.ko"
+            copy.write_bytes(lzma.decompress(data) if files[name].suffix == ".xz" else data)
+            direct = run(["modinfo", "-F", "depends", copy]).strip().replace("-", "_")
+            needs = [each for other in direct.split(",") if other for each in keep(other)]
+            wanted[name] = list(dict.fromkeys([*needs, name]))
+        return wanted[name]
+
+    for name in GUEST_MODULES:
+        if name in files:  # or else it is built in
+            keep(name)
+    (destination / "modules.dep").write_text("".join(
+        f"{name}.ko:{''.join(f' {other}.ko' for other in reversed(order[:-1]))}\n"
+        for name, order in wanted.items()))
+
+
+BOOTABLE: tuple[Kernel, ...] = (
+    DebianKernel("5.10", "bullseye", "arm64"),
+    DebianKernel("6.1", "bookworm", "arm64"),
+    DebianKernel("6.12", "bookworm-security", "6.12-arm64"),
+    DebianKernel("newest", "trixie-backports", "arm64"),
+    DebugKernel(),
+)
+HEADERS_ONLY: tuple[Kernel, ...] = (
+    DebianKernel("armhf", "bookworm", "armmp", ARMHF),
+    DebianKernel("riscv64", "trixie", "riscv64", RISCV64),
+    DebianKernel("amd64", "bookworm", "amd64", AMD64),
+)
+DEFAULT = "6.12"
+
+
+def find(name: str, among: tuple[Kernel, ...] = BOOTABLE + HEADERS_ONLY) -> Kernel:
+    for kernel in among:
+        if kernel.name == name:
+            return kernel
+    raise PlatformError(f"no kernel '{name}'; there are {', '.join(k.name for k in among)}")
