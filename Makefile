@@ -26,10 +26,11 @@ CXXFLAGS ?= $(CFLAGS)
 # Off by default, so that a newer compiler's new warning does not stop a user's build.
 WERROR ?= 0
 DEBUG_NETWORK_DATA ?= 1
+PROFILER_MODE ?= 1
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(filter 1,$(WERROR)),-Werror)
 PROJECT_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 \
-	-DDEBUG_NETWORK_DATA=$(DEBUG_NETWORK_DATA) $(DRM_CFLAGS)
+	-DDEBUG_NETWORK_DATA=$(DEBUG_NETWORK_DATA) -DPROFILER_MODE=$(PROFILER_MODE) $(DRM_CFLAGS)
 PROJECT_CFLAGS = -std=gnu11 -fPIC -fvisibility=hidden -pthread $(WARNINGS) -Wmissing-prototypes
 PROJECT_CXXFLAGS = -std=gnu++11 -fPIC -fvisibility=hidden -pthread $(WARNINGS)
 DRM_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags libdrm 2>/dev/null))
