@@ -99,8 +99,9 @@ static enum dla_block advances_with(enum dla_block id)
 void blocks_dirty(struct model *model)
 {
 	/* Without a seed, the awkward case: engines on group 1, and their RDMA blocks on group 0. */
-	u64 odd = model->options.seed ? model_random(model) :
-					~(BIT_ULL(DLA_BLOCK_SDP_RDMA) | BIT_ULL(DLA_BLOCK_PDP_RDMA));
+	u64 odd = model->options.seed ?
+			  model_random(model) :
+			  ~(BIT_ULL(DLA_BLOCK_SDP_RDMA) | BIT_ULL(DLA_BLOCK_PDP_RDMA));
 
 	for (int id = DLA_BLOCK_MCIF; id < DLA_NUM_BLOCKS; id++)
 		dirty_block(model, id, odd >> advances_with(id) & 1);

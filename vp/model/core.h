@@ -49,7 +49,7 @@ enum event {
 /* What the register description says of a block, in the form that accesses need. */
 struct layout {
 	const struct dla_register_info *info[BLOCK_WORDS];
-	u32 enable; /* offset of D_OP_ENABLE, or 0. Registers from here on are in groups. */
+	u32 enable;	  /* offset of D_OP_ENABLE, or 0. Registers from here on are in groups. */
 	u32 count_enable; /* offset of the register whose bit 0 enables the stall counters */
 };
 
@@ -75,7 +75,7 @@ struct conv_unit {
 	struct conv_op op[2];
 	u64 fetches, runs;
 	unsigned int reading; /* how many of CDMA's data and weights are outstanding */
-	bool failed; /* a fetch did */
+	bool failed;	      /* a fetch did */
 	bool busy;
 	struct cube output;
 };
@@ -106,7 +106,7 @@ struct bdma {
 struct interrupts {
 	u32 status, mask;
 	u32 stuck;
-	bool pending; /* an unmasked status bit is set */
+	bool pending;  /* an unmasked status bit is set */
 	bool withheld; /* by a fault */
 	bool spurious;
 	bool spurious_follows;

@@ -13,7 +13,8 @@ void *scratch_reserve(struct model *model, struct scratch *scratch, u64 size)
 		return scratch->data;
 
 	if (size > SCRATCH_LIMIT) {
-		model_violation(model, "model: an operation on %llu bytes is beyond its limit of 1 GiB",
+		model_violation(model,
+				"model: an operation on %llu bytes is beyond its limit of 1 GiB",
 				size);
 		return NULL;
 	}
@@ -68,7 +69,8 @@ static bool reachable(struct model *model, const struct dma *merged)
 		   (merged->lines - 1) * merged->line_stride + merged->line_bytes - 1;
 
 	if (merged->port == DLA_RAM_CV && !(config->features & DLA_HAS_SRAM_PORT))
-		return model_violation(model, "%s: %s has no SRAM port", merged->name, config->name);
+		return model_violation(model, "%s: %s has no SRAM port", merged->name,
+				       config->name);
 	if (__builtin_add_overflow(last, merged->address, &last) ||
 	    last > UINT64_MAX >> (64 - config->address_bits))
 		return model_violation(model, "%s: DMA from %#llx runs beyond the %u address bits",
@@ -78,7 +80,8 @@ static bool reachable(struct model *model, const struct dma *merged)
 
 static bool refused(struct model *model, const struct dma *merged, const char *access, u64 address)
 {
-	return model_violation(model, "%s: %s of %llu bytes at %#llx in %s is outside the allowed memory",
+	return model_violation(model,
+			       "%s: %s of %llu bytes at %#llx in %s is outside the allowed memory",
 			       merged->name, access, merged->line_bytes, address,
 			       merged->port == DLA_RAM_CV ? "SRAM" : "DRAM");
 }

@@ -65,7 +65,7 @@ struct lut {
 struct cube {
 	u32 width, height, channels, batches;
 	enum precision precision;
-	u32 lanes; /* elements of that precision in a memory atom */
+	u32 lanes;	  /* elements of that precision in a memory atom */
 	const void *data; /* from CACC s32, or fp32 for fp16; from SDP s8, s16 or fp16 */
 };
 
@@ -101,7 +101,7 @@ void scratch_free(struct scratch *scratch);
  */
 struct dma {
 	const char *name; /* for violations: "CDMA weights" */
-	u32 port; /* the RAM_TYPE field */
+	u32 port;	  /* the RAM_TYPE field */
 	u64 address;
 	u64 line_bytes;
 	u32 lines, surfaces; /* 0 counts as 1, so a plain range can leave them out */
@@ -128,7 +128,7 @@ u64 dma_cycles(const struct model *model, u64 bytes);
 enum isa {
 	ISA_PORTABLE,
 	ISA_NEON,
-	ISA_AVX2, /* with FMA and F16C */
+	ISA_AVX2,   /* with FMA and F16C */
 	ISA_AVX512, /* F, BW, DQ, VL and VNNI, and all of ISA_AVX2 */
 };
 
@@ -173,11 +173,11 @@ bool conv_run(struct conv *conv, unsigned int slot, struct conv_regs *regs, stru
 struct post_op {
 	struct regs *regs;
 	const struct regs *rdma; /* NULL if uses_rdma said no */
-	unsigned int slot; /* of the fetch, with rdma */
+	unsigned int slot;	 /* of the fetch, with rdma */
 	const struct lut *lut;
 	const struct cube *input; /* NULL unless on the fly; without data during check */
-	struct cube output; /* SDP feeding PDP: check fills the shape, and run the data */
-	u64 cycles; /* check fills it */
+	struct cube output;	  /* SDP feeding PDP: check fills the shape, and run the data */
+	u64 cycles;		  /* check fills it */
 };
 
 struct post_engine {

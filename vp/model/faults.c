@@ -11,8 +11,8 @@ bool fault_strikes(struct model *model, enum fault_kind kind, enum engine engine
 
 	for (unsigned int i = 0; i < options->num_faults; i++) {
 		struct fault fault = options->faults[i];
-		bool applies =
-			fault.kind == kind && (fault.engine == ENGINE_ANY || fault.engine == engine);
+		bool applies = fault.kind == kind &&
+			       (fault.engine == ENGINE_ANY || fault.engine == engine);
 
 		if (!applies || --fault.countdown) {
 			options->faults[kept++] = fault;

@@ -45,8 +45,8 @@ struct model_counts {
 
 enum model_state {
 	MODEL_INTERRUPT, /* the line is high */
-	MODEL_IDLE, /* nothing is enabled */
-	MODEL_BUSY, /* the deadline came first */
+	MODEL_IDLE,	 /* nothing is enabled */
+	MODEL_BUSY,	 /* the deadline came first */
 	MODEL_HUNG, /* enabled work cannot finish unless the driver acts; see model_explain() */
 };
 

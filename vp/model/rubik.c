@@ -9,8 +9,8 @@
 
 enum mode {
 	MODE_CONTRACT, /* interleaves cubes, to finish a deconvolution */
-	MODE_SPLIT, /* from feature data to one plane for each channel */
-	MODE_MERGE, /* and back */
+	MODE_SPLIT,    /* from feature data to one plane for each channel */
+	MODE_MERGE,    /* and back */
 };
 
 struct rubik {
@@ -20,11 +20,11 @@ struct rubik {
 
 struct shape {
 	enum mode mode;
-	u32 width, height; /* of the input */
+	u32 width, height;	/* of the input */
 	u32 channels, surfaces; /* of one cube */
 	u32 x_stride, y_stride;
 	u32 element, lanes; /* bytes of an element, and elements of an atom */
-	u64 plane_line; /* bytes of a plane's line, in whole atoms */
+	u64 plane_line;	    /* bytes of a plane's line, in whole atoms */
 	u64 cube_bytes, planes_bytes;
 };
 
@@ -121,7 +121,8 @@ static bool rubik_check(void *engine, struct post_op *op)
 static void contract(const struct shape *shape, const u8 *input, u8 *output)
 {
 	for (u64 line = 0; line < (u64)shape->surfaces * shape->height * shape->y_stride; line++) {
-		const u8 *first = input + line % shape->y_stride * shape->x_stride * shape->cube_bytes +
+		const u8 *first = input +
+				  line % shape->y_stride * shape->x_stride * shape->cube_bytes +
 				  line / shape->y_stride * shape->width * ATOM;
 
 		for (u32 x = 0; x < shape->width; x++)
@@ -146,12 +147,15 @@ static void split_or_merge(const struct shape *shape, const u8 *input, u8 *outpu
 		for (u32 y = 0; y < shape->height; y++) {
 			u64 plane = (channel * shape->height + y) * shape->plane_line;
 			u64 line = channel / shape->lanes * shape->height + y;
-			u64 cube = line * shape->width * ATOM + channel % shape->lanes * shape->element;
+			u64 cube = line * shape->width * ATOM +
+				   channel % shape->lanes * shape->element;
 
 			if (shape->mode == MODE_SPLIT)
-				copy_spaced(output + plane, shape->element, input + cube, ATOM, shape);
+				copy_spaced(output + plane, shape->element, input + cube, ATOM,
+					    shape);
 			else
-				copy_spaced(output + cube, ATOM, input + plane, shape->element, shape);
+				copy_spaced(output + cube, ATOM, input + plane, shape->element,
+					    shape);
 		}
 	}
 }

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: MIT
+/* The `nvdla trace` command. */
+#include "umd/cli/trace/trace.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "umd/cli/trace/player.h"
+
+#define EXIT_USAGE 2
+#define SIM_PREFIX "sim:"
+#define TXN_NAME "input.txn"
+
+static const char usage[] =
+	"Usage: nvdla trace --device sim:CONFIG[,OPTION]... FOLDER...\n"
+	"Plays NVIDIA's register-level hardware tests on the model. Each FOLDER holds one\n"
+	"test: a .cfg file, or an input.txn for nv_full. The status is 0 if all pass.\n"
+	"\n"
+	"  -d, --device sim:CONFIG  the configuration, then any options of the model\n"
+	"  -h, --help               show this text\n";
+
+struct device {
+	const struct dla_config *config;
+	const char *options;
+};
+
+static bool parse_device(const char *text, struct device *device)
+{
+	if (!strncmp(text, SIM_PREFIX, strlen(SIM_PREFIX))) {
+		const char *name = text + strlen(SIM_PREFIX);
+		size_t length = strcspn(name, ",");
+
+		device->options = name + length;
+		for (int i = 0; i < DLA_NUM_CONFIGS; i++) {
+			device->config = &dla_configs[i];
+			if (strlen(device->config->name) == length &&
+			    !strncmp(device->config->name, name, length))
+				return true;
+		}
+	}
+
+	fprintf(stderr, "nvdla trace: device \"%s\" is not one of", text);
+	for (int i = 0; i < DLA_NUM_CONFIGS; i++)
+		fprintf(stderr, "%s sim:%s", i ? "," : "", dla_configs[i].name);
+	fputc('\n', stderr);
+	return false;
+}
+
+static int is_script(const struct dirent *entry)
+{
+	const char *suffix = strrchr(entry->d_name, '.');
+
+	return !strcmp(entry->d_name, TXN_NAME) ||
+	       (entry->d_name[0] != '.' && suffix && !strcmp(suffix, ".cfg"));
+}
+
+/* Returns the name of the folder's test, for the caller to free. */
+static char *find_script(const char *folder)
+{
+	struct dirent **entries;
+	int count = scandir(folder, &entries, is_script, NULL);
+	char *name = count == 1 ? strdup(entries[0]->d_name) : NULL;
+
+	if (count < 0) {
+		fprintf(stderr, "nvdla trace: %s: %s\n", folder, strerror(errno));
+		return NULL;
+	}
+	if (count != 1)
+		fprintf(stderr, "nvdla trace: %s: holds %d tests (*.cfg or input.txn), not one\n",
+			folder, count);
+	while (count)
+		free(entries[--count]);
+	free(entries);
+	return name;
+}
+
+static bool read_memory(void *context, unsigned int port, u64 address, void *data, size_t size)
+{
+	return sparse_read(&((struct player *)context)->memory, port, address, data, size);
+}
+
+static bool write_memory(void *context, unsigned int port, u64 address, const void *data,
+			 size_t size)
+{
+	return sparse_write(&((struct player *)context)->memory, port, address, data, size);
+}
+
+static void print_violation(void *context, const char *text)
+{
+	player_fail(context, "violation: %s", text);
+}
+
+static bool play_script(struct player *player, const char *options)
+{
+	bool v1 = !strcmp(player->script, TXN_NAME);
+	char error[MODEL_TEXT_SIZE];
+
+	if (v1 != (player->config->map == DLA_MAP_V1))
+		return player_fail(player, "the test is for register map v%d, which %s lacks",
+				   v1 ? 1 : 2, player->config->name);
+	if (!model_configure(player->model, options, error))
+		return player_fail(player, "%s", error);
+
+	/* The v1 test bench holds a test back until the convolution buffer has been flushed. */
+	if (v1)
+		model_read(player->model, dla_block_base(player->config, DLA_BLOCK_CDMA) +
+						  CDMA_S_CBUF_FLUSH_STATUS);
+	return player_play(player, v1 ? &txn_format : &cfg_format);
+}
+
+static bool play_folder(const struct device *device, const char *folder)
+{
+	char *script = find_script(folder);
+	struct player player = { .config = device->config, .folder = folder, .script = script };
+	const struct model_host host = { .context = &player,
+					 .read = read_memory,
+					 .write = write_memory,
+					 .violation = print_violation };
+	bool ok;
+
+	if (!script)
+		return false;
+
+	player.model = model_create(device->config, &host);
+	ok = player.model ? play_script(&player, device->options) :
+			    player_fail(&player, "out of memory");
+	printf("%s %s\n", ok ? "PASS" : "FAIL", folder);
+	fflush(stdout);
+
+	model_destroy(player.model);
+	sparse_free(&player.memory);
+	free(script);
+	return ok;
+}
+
+int cmd_trace(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "device", required_argument, NULL, 'd' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	const char *name = NULL;
+	struct device device;
+	int option, status = EXIT_SUCCESS;
+
+	optind = 0;
+	while ((option = getopt_long(argc, argv, "d:h", options, NULL)) != -1) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		}
+		if (option != 'd')
+			return EXIT_USAGE;
+		name = optarg;
+	}
+	if (!name || optind == argc) {
+		fprintf(stderr, "nvdla trace: it needs %s; see nvdla trace --help\n",
+			name ? "the folder of a test" : "--device sim:CONFIG");
+		return EXIT_USAGE;
+	}
+	if (!parse_device(name, &device))
+		return EXIT_USAGE;
+
+	for (int i = optind; i < argc; i++)
+		if (!play_folder(&device, argv[i]))
+			status = EXIT_FAILURE;
+	return status;
+}
