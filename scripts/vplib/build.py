@@ -54,9 +54,12 @@ def module(kernel: Kernel, variables: Sequence[str] = (), variant: str = "") -> 
     return folder / "opendla.ko"
 
 
+def as_make_names_it(path: Path) -> Path:
+    return path.relative_to(TOP) if path.is_relative_to(TOP) else path
+
+
 def make(folder: Path, targets: Sequence[str], env: dict[str, str], what: str) -> None:
-    name = folder.relative_to(TOP) if folder.is_relative_to(TOP) else folder
-    command = ["make", "-C", str(TOP), "-s", f"BUILD={name}", *targets]
+    command = ["make", "-C", str(TOP), "-s", f"BUILD={as_make_names_it(folder)}", *targets]
     with locked(folder / "make"):
         question = subprocess.run([*command, "-q"], env=environment(env), capture_output=True,
                                   stdin=subprocess.DEVNULL)
@@ -70,3 +73,10 @@ def user_space(toolchain: Toolchain, targets: Sequence[str] = ("all",)) -> Path:
     folder = BUILD / toolchain.arch
     make(folder, targets, toolchain.environment(), f"the library and commands for {toolchain.arch}")
     return folder
+
+
+def adapter() -> Path:
+    """Builds the library that gives QEMU the device."""
+    library = BUILD / "lib/nvdla-qemu.so"
+    make(BUILD, [str(as_make_names_it(library))], {}, "the model")
+    return library

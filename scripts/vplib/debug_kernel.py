@@ -68,7 +68,7 @@ def configure(make: list[str]) -> None:
 
 
 def compile_kernel(make: list[str]) -> None:
-    progress("building the debug kernel: about 1,500 files, 20 CPU-minutes")
+    progress("building the debug kernel: about 1,000 files, 10 to 20 CPU-minutes")
     with subprocess.Popen([*make, f"-j{JOBS}", "Image", "modules"], env=environment(),
                           stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as build:
         assert build.stdout

@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: MIT
+# The commands that do their own set-up.
+.PHONY: run test test-debug lint
+
+PYTHON ?= /usr/bin/python3
+# A second make sees the packages that were just installed, and uses every CPU.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# TESTS passes arguments to pytest: make test TESTS='tests/unit -k plan'
+PYTEST = NVDLA_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(shell nproc)
+
+run:
+	@scripts/setup build platform
+	@NVDLA_BUILD=$(BUILD) scripts/vp -- scripts/demo $(BUILD)
+
+test:
+	@scripts/setup build platform test
+	@$(SUBMAKE) test-programs
+	@$(PYTEST) $(TESTS)
+
+test-debug:
+	@scripts/setup build platform test debug
+	@$(SUBMAKE) test-programs
+	@NVDLA_BUILD=$(BUILD) scripts/build-module debug
+	@$(PYTEST) --kernel debug -m guest $(TESTS)
+
+lint:
+	@scripts/setup build platform test lint
+	@NVDLA_BUILD=$(BUILD) scripts/lint
+
+# What clang-tidy needs in order to read the sources as the compiler does
+.PHONY: print-c-flags print-cxx-flags
+print-c-flags:
+	@echo $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS)
+print-cxx-flags:
+	@echo $(PROJECT_CPPFLAGS) $(PROJECT_CXXFLAGS)

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""Writes the device-tree source that a machine adds to QEMU's own."""
+
+from .spec import REGION_FORMS, Device, Region, Slot, Spec
+
+SMMU = "&{/smmuv3@9050000}"
+LEVEL_HIGH = 4
+
+
+def cells(*numbers: int) -> str:
+    return " ".join(f"{number >> 32:#x} {number & 0xffffffff:#x}" for number in numbers)
+
+
+def node(name: str, *properties: str) -> str:
+    return f"{name} {{\n" + "".join(f"\t{line}\n" for line in properties if line) + "};\n"
+
+
+def region_label(region: Region) -> str:
+    return f"region_{region.base:x}"
+
+
+def reserved_memory(regions: list[Region]) -> str:
+    nodes = [node(f"{region_label(region)}: buffers@{region.base:x}",
+                  f"reg = <{cells(region.base, region.size)}>;", REGION_FORMS[region.form])
+             for region in regions if region.form != "unlisted"]
+    if not nodes:
+        return ""
+    return node("reserved-memory", "#address-cells = <2>;", "#size-cells = <2>;", "ranges;", *nodes)
+
+
+def neighbours(slot: Slot, device: Device) -> str:
+    """The nodes that the device's own refers to."""
+    text = ""
+    if device.reset:
+        text += node(f"reset{slot.index}: reset-controller@{slot.reset:x}",
+                     'compatible = "snps,dw-high-reset";', f"reg = <{cells(slot.reset, 4)}>;",
+                     "#reset-cells = <1>;")
+    if device.sram:
+        text += node(f"sram{slot.index}: sram@{slot.sram:x}", 'compatible = "mmio-sram";',
+                     f"reg = <{cells(slot.sram, device.sram)}>;")
+    for clock in device.clocks:
+        text += node(f"{clock}{slot.index}: {clock}{slot.index}", 'compatible = "fixed-clock";',
+                     "#clock-cells = <0>;", "clock-frequency = <100000000>;")
+    return text
+
+
+def device_node(slot: Slot, device: Device) -> str:
+    lines = [f'compatible = "{device.compatible or "nvidia," + device.config}";',
+             f"reg = <{cells(slot.registers, device.window)}>;"]
+    if device.interrupts:
+        line = f"<0 {slot.interrupt} {LEVEL_HIGH}>"
+        lines.append(f"interrupts = {', '.join([line] * device.interrupts)};")
+    if device.region and device.region.form != "unlisted":
+        lines.append(f"memory-region = <&{region_label(device.region)}>;")
+    if device.clocks:
+        lines.append(f"clocks = {', '.join(f'<&{c}{slot.index}>' for c in device.clocks)};")
+        lines.append("clock-names = " + ", ".join(f'"{c}"' for c in device.clocks) + ";")
+    optional = (
+        (device.reset, f"resets = <&reset{slot.index} 0>;"),
+        (device.sram, f"sram = <&sram{slot.index}>;"),
+        (device.shared_ports, "nvidia,shared-memory-ports;"),
+        (device.iommu, f"iommus = <{SMMU} {slot.pci_slot << 3:#x}>;"),
+        (device.coherent, "dma-coherent;"),
+    )
+    lines += [line for wanted, line in optional if wanted]
+    return node(f"nvdla@{slot.registers:x}", *lines, device.properties)
+
+
+def additions(spec: Spec) -> str:
+    devices = [neighbours(slot, device) + device_node(slot, device) for slot, device in spec.slots]
+    # The devices lie in the PCI window, and the guest needs nothing on that bus.
+    return node("/", "/delete-node/ pcie@10000000;", reserved_memory(spec.regions), *devices,
+                spec.tree)

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: MIT
+"""Turns a machine's description into QEMU's command line and a device tree."""
+
+import re
+from pathlib import Path
+from typing import Sequence
+
+from . import devicetree
+from .host import PlatformError, run
+from .spec import CONFIGS, MAX_DEVICES, MAX_SRAM, MAX_WINDOW, MIB, Device, Slot, Spec
+
+QEMU = "qemu-system-aarch64"
+MAX_CPUS = 8  # of the board's GICv2
+MIN_MEMORY = 256 * MIB
+
+
+def check(spec: Spec) -> None:
+    limits = [
+        (len(spec.devices) <= MAX_DEVICES, f"there is room for {MAX_DEVICES} devices"),
+        (1 <= spec.cpus <= MAX_CPUS, f"the guest can have 1 to {MAX_CPUS} CPUs"),
+        (spec.memory >= MIN_MEMORY, f"the guest needs {MIN_MEMORY // MIB}M of memory"),
+    ]
+    for device in spec.devices:
+        limits += [
+            (device.config in CONFIGS,
+             f"no configuration '{device.config}'; there are {', '.join(CONFIGS)}"),
+            (device.window <= MAX_WINDOW, f"a window can have {MAX_WINDOW // MIB}M"),
+            (device.sram <= MAX_SRAM, f"CV-SRAM can have {MAX_SRAM // MIB}M"),
+        ]
+    for holds, limit in limits:
+        if not holds:
+            raise PlatformError(limit)
+
+
+def escape(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+def board_arguments(spec: Spec) -> list[str]:
+    machine = "virt,dtb-randomness=" + ("off" if spec.icount else "on")
+    if any(device.iommu for device in spec.devices):
+        machine += ",iommu=smmuv3"
+    return [QEMU, "-M", machine, "-cpu", "cortex-a53", "-smp", str(spec.cpus),
+            "-m", f"{spec.ram // MIB}M", "-nodefaults", "-nic", "none", "-display", "none"]
+
+
+def write_device_tree(spec: Spec, blob: Path) -> None:
+    run([*board_arguments(spec), "-M", f"dumpdtb={escape(blob)}"])
+    source = run(["dtc", "-q", "-I", "dtb", "-O", "dts", blob]) + devicetree.additions(spec)
+    # QEMU adds to the tree at boot, and needs room for that.
+    run(["dtc", "-q", "-p", "65536", "-o", blob], stdin=source)
+
+
+def device_arguments(slot: Slot, device: Device, deterministic: bool) -> list[str]:
+    arguments = []
+    options = [f"config={device.config}", f"base={slot.registers:#x}", f"size={device.window:#x}",
+               f"irq={slot.interrupt}", f"control={slot.control:#x}"]
+    if device.reset:
+        options.append(f"reset={slot.reset:#x}")
+    if device.sram:
+        options += [f"sram={slot.sram:#x}", f"sram-size={device.sram:#x}"]
+        options += ["shared-ports=on"] if device.shared_ports else []
+    if device.region and not device.iommu:
+        options += [f"dram={device.region.base:#x}", f"dram-size={device.region.size:#x}"]
+    if device.iommu:
+        arguments += ["-device", f"pci-testdev,id=stream{slot.index},addr={slot.pci_slot:x}.0"]
+        options.append(f"iommu=stream{slot.index}")
+    if deterministic:
+        options.append("sync=on")
+    if device.model:
+        options.append("options=" + re.sub(r"[,\s]+", "+", device.model.strip()))
+    return [*arguments, "-device", ",".join(["nvdla", *options])]
+
+
+def share_arguments(tag: str, folder: Path, writable: bool) -> list[str]:
+    return ["-fsdev", f"local,id={tag},path={escape(folder)},security_model=none,multidevs=remap"
+            + ("" if writable else ",readonly=on"),
+            "-device", f"virtio-9p-device,fsdev={tag},mount_tag={tag}"]
+
+
+def kernel_arguments(spec: Spec) -> list[str]:
+    words = ["console=ttyAMA0", "quiet", "panic=-1", "oops=panic", "nokaslr", "audit=0",
+             "cryptomgr.notests", "printk.devkmsg=on", "log_buf_len=1M"]
+    if spec.ram > spec.memory:
+        words.append(f"mem={spec.memory // MIB}M")
+    # Without a region or an IOMMU, large buffers come from the default contiguous pool.
+    if any(not device.region and not device.iommu for device in spec.devices):
+        words.append(f"cma={min(spec.memory * 3 // 8, 768 * MIB) // MIB}M")
+    return [*words, *spec.bootargs]
+
+
+def command(spec: Spec, image: Path, work: Path, shares: Sequence[Path], line: int) -> list[str]:
+    """`work` holds the device tree and the initramfs; `line` is the socket to the agent."""
+    words = [*board_arguments(spec), "-no-reboot", "-kernel", str(image),
+             "-dtb", f"{work}/board.dtb", "-initrd", f"{work}/root.cpio",
+             "-append", " ".join(kernel_arguments(spec)),
+             "-chardev", f"file,id=console,path={escape(work)}/console",
+             "-serial", "chardev:console", "-global", "virtio-mmio.force-legacy=false",
+             "-chardev", f"socket,id=agent,fd={line}",
+             "-device", "virtio-serial-device,max_ports=2",
+             "-device", "virtserialport,chardev=agent,nr=1",
+             *share_arguments("host", Path("/"), writable=False)]
+    for index, folder in enumerate(shares):
+        words += share_arguments(f"share{index}", folder, writable=True)
+    for slot, device in spec.slots:
+        words += device_arguments(slot, device, spec.icount)
+    if spec.icount:
+        words += ["-icount", "shift=0,sleep=off", "-rtc", "base=2020-01-01,clock=vm"]
+    return words

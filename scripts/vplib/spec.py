@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: MIT
+"""Describes a machine to boot: its kernel, its devices, and how the board wires them."""
+
+from dataclasses import dataclass
+from typing import Optional
+
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+
+CONFIGS = ("nv_small", "nv_small_256", "nv_small_256_full", "nv_medium_512",
+           "nv_medium_1024_full", "nv_large", "nv_full")
+
+# The properties of each form of reserved memory. An unlisted region is not in the tree at all.
+REGION_FORMS = {
+    "cma": 'compatible = "shared-dma-pool"; reusable;',
+    "pool": 'compatible = "shared-dma-pool"; no-map;',
+    "no-map": "no-map;",
+    "bare": "",
+    "unlisted": "",
+}
+
+RAM_BASE = 1 * GIB
+MAX_DEVICES = 8
+MAX_WINDOW = 1 * MIB
+MAX_SRAM = 32 * MIB
+
+
+@dataclass(frozen=True)
+class Region:
+    """The only memory that a device can reach. Devices with equal regions share one."""
+
+    form: str
+    base: int = RAM_BASE + 512 * MIB
+    size: int = 256 * MIB
+
+
+@dataclass(frozen=True)
+class Device:
+    config: str = "nv_small"
+    compatible: str = ""  # by default "nvidia," and the configuration
+    window: int = 256 * KIB
+    region: Optional[Region] = None
+    sram: int = 0  # bytes of CV-SRAM
+    shared_ports: bool = True  # the SRAM port reaches system memory too
+    reset: bool = True
+    iommu: bool = False
+    coherent: bool = False
+    clocks: tuple[str, ...] = ()
+    interrupts: int = 1  # how often the tree lists the line
+    model: str = ""  # options, as in docs/model.md
+    properties: str = ""  # more device-tree source for the node
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where the platform puts its Nth device. The first is where NVIDIA's platform has it."""
+
+    index: int
+
+    @property
+    def registers(self) -> int:
+        return 0x10200000 + self.index * MAX_WINDOW
+
+    @property
+    def control(self) -> int:
+        return 0x10100000 + self.index * 0x1000
+
+    @property
+    def reset(self) -> int:
+        return 0x10180000 + self.index * 0x1000
+
+    @property
+    def sram(self) -> int:
+        return 0x20000000 + self.index * MAX_SRAM
+
+    @property
+    def interrupt(self) -> int:
+        return 176 + self.index
+
+    @property
+    def pci_slot(self) -> int:
+        """Of the hidden PCI function whose stream the device uses at the IOMMU."""
+        return 0x10 + self.index
+
+    @property
+    def name(self) -> str:
+        """Under /sys/bus/platform/devices."""
+        return f"{self.registers:x}.nvdla"
+
+
+@dataclass(frozen=True)
+class Spec:
+    devices: tuple[Device, ...] = (Device(),)
+    kernel: str = ""  # by default kernels.DEFAULT, or in tests what --kernel says
+    arch: str = "arm64"  # of user space; the kernel is always arm64
+    cpus: int = 1
+    memory: int = 1 * GIB  # what the kernel gets
+    icount: bool = False
+    bootargs: tuple[str, ...] = ()
+    load_module: bool = True
+    parameters: tuple[str, ...] = ()  # of the module
+    gpu: bool = False  # another DRM device takes the first render node
+    tree: str = ""  # more device-tree source for the root node
+
+    @property
+    def slots(self) -> list[tuple[Slot, Device]]:
+        return [(Slot(index), device) for index, device in enumerate(self.devices)]
+
+    @property
+    def regions(self) -> list[Region]:
+        return list(dict.fromkeys(device.region for device in self.devices if device.region))
+
+    @property
+    def ram(self) -> int:
+        """All of the board's memory: an unlisted region lies beyond the kernel's."""
+        ends = [region.base + region.size - RAM_BASE for region in self.regions]
+        return max([self.memory, *ends])
