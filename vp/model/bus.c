@@ -50,6 +50,14 @@ static bool has_lut(enum dla_block id)
 	return id == DLA_BLOCK_SDP || id == DLA_BLOCK_CDP;
 }
 
+static u32 read_flush_status(struct model *model)
+{
+	bool done = model->hw.due[EVENT_FLUSH_END] == MODEL_NEVER && !model->options.no_flush;
+
+	model->hw.flush_seen |= done;
+	return done;
+}
+
 static u32 read_engine(struct model *model, enum dla_block id, u32 offset)
 {
 	const struct block *block = &model->hw.block[id];
@@ -64,10 +72,8 @@ static u32 read_engine(struct model *model, enum dla_block id, u32 offset)
 		return block->enabled[block->producer];
 	if (has_lut(id) && offset == SDP_S_LUT_ACCESS_DATA)
 		return lut_read(model, id);
-	if (id == DLA_BLOCK_CDMA && offset == CDMA_S_CBUF_FLUSH_STATUS) {
-		model->hw.flush_seen |= !model->options.no_flush;
-		return !model->options.no_flush;
-	}
+	if (id == DLA_BLOCK_CDMA && offset == CDMA_S_CBUF_FLUSH_STATUS)
+		return read_flush_status(model);
 	return REG(&block->group[block->producer], offset);
 }
 

@@ -64,7 +64,7 @@ static void run_event(struct model *model, enum event event)
 		bdma_start(model);
 	} else if (event >= EVENT_LATE_IRQ) {
 		interrupt_event(model, event);
-	} else {
+	} else if (event != EVENT_FLUSH_END) {
 		if (event == EVENT_BDMA_END)
 			bdma_end(model);
 		else

@@ -69,9 +69,12 @@ void model_destroy(struct model *model)
 
 void model_reset(struct model *model)
 {
+	u32 flush_cycles = model->config->cbuf_banks * model->config->cbuf_bank_depth;
+
 	pthread_mutex_lock(&model->run_lock);
 	pthread_mutex_lock(&model->lock);
 	reset_hardware(model);
+	schedule(model, EVENT_FLUSH_END, model->now + flush_cycles, 0);
 	model->counts.resets++;
 	pthread_mutex_unlock(&model->lock);
 	pthread_mutex_unlock(&model->run_lock);

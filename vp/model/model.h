@@ -81,7 +81,10 @@ void model_destroy(struct model *model);
  */
 bool model_configure(struct model *model, const char *options, char error[MODEL_TEXT_SIZE]);
 
-/* The reset line. It waits for a computation in progress. Options, clock and counts are kept. */
+/*
+ * The reset line. It waits for a computation in progress. Options, clock and counts are kept.
+ * Flushing the convolution buffer then takes some microseconds; a new model has done so already.
+ */
 void model_reset(struct model *model);
 
 /* Without the "bus" option these take no time and do no DMA: work happens in the calls below. */

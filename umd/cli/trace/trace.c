@@ -101,13 +101,9 @@ static bool play_script(struct player *player, const char *options)
 	if (v1 != (player->config->map == DLA_MAP_V1))
 		return player_fail(player, "the test is for register map v%d, which %s lacks",
 				   v1 ? 1 : 2, player->config->name);
+	model_reset(player->model);
 	if (!model_configure(player->model, options, error))
 		return player_fail(player, "%s", error);
-
-	/* The v1 test bench holds a test back until the convolution buffer has been flushed. */
-	if (v1)
-		model_read(player->model, dla_block_base(player->config, DLA_BLOCK_CDMA) +
-						  CDMA_S_CBUF_FLUSH_STATUS);
 	return player_play(player, v1 ? &txn_format : &cfg_format);
 }
 

@@ -19,11 +19,16 @@ static bool parse_offset(const struct player *player, const char *text, u32 *off
 
 static bool write_reg(struct player *player, char **argument)
 {
-	u32 offset;
+	u32 offset, cdma = dla_block_base(player->config, DLA_BLOCK_CDMA);
 	u64 value;
 
 	if (!parse_offset(player, argument[0], &offset) ||
 	    !player_number(player, argument[1], UINT32_MAX, &value))
+		return false;
+
+	/* These tests leave it to their slow bus to outlast the flush of the convolution buffer. */
+	if (offset == cdma + CDMA_D_OP_ENABLE &&
+	    !player_poll(player, cdma + CDMA_S_CBUF_FLUSH_STATUS, 1, 1))
 		return false;
 	model_write(player->model, offset, value);
 	return true;
