@@ -2,3 +2,7 @@
 # Link it together with libregisters.a and -lm.
 $(BUILD)/obj/libmodel.a: $(call objects,$(wildcard vp/model/*.c) $(sort $(wildcard vp/model/*/*.c)))
 	$(ARCHIVE)
+
+# These rely on the compiler to vectorise loops of any length, conditional ones too.
+$(call objects,vp/model/sdp/vector.c vp/model/pdp/pool.c vp/model/post/feature.c): \
+	PROJECT_CFLAGS += -ftree-vectorize -fno-trapping-math
