@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: MIT
+/* The convolution pipeline's phases, and what the convolution buffer keeps between layers. */
+#include <stdlib.h>
+
+#include "vp/model/conv/job.h"
+
+/* All that a fetched layer needs in order to run. */
+struct fetched {
+	struct layer layer;
+	struct store input;
+	const void *weights;
+	bool input_has_nan, weights_have_nan;
+};
+
+/* Two copies, since the next layer is fetched while this one has yet to run. */
+struct buffer {
+	struct scratch copies[2];
+	unsigned int current;
+};
+
+struct conv {
+	struct model *model;
+	struct fetched slots[2];
+	unsigned int waiting; /* fetched and not yet run */
+	struct fetched last;  /* what it did not release is still in the buffer */
+	struct buffer data, weights;
+	struct scratch temporary[2];
+	struct workspace workspace;
+};
+
+struct conv *conv_create(struct model *model)
+{
+	struct conv *conv = calloc(1, sizeof(*conv));
+
+	if (conv)
+		conv->model = model;
+	return conv;
+}
+
+void conv_destroy(struct conv *conv)
+{
+	if (!conv)
+		return;
+	for (size_t i = 0; i < 2; i++) {
+		scratch_free(&conv->data.copies[i]);
+		scratch_free(&conv->weights.copies[i]);
+		scratch_free(&conv->temporary[i]);
+	}
+	workspace_free(&conv->workspace);
+	free(conv);
+}
+
+void conv_reset(struct conv *conv)
+{
+	memset(&conv->last, 0, sizeof(conv->last));
+	conv->waiting = 0;
+}
+
+/* Staying with one copy where possible spares the CPU's cache. */
+static struct scratch *free_copy(struct buffer *buffer, bool current_is_needed)
+{
+	buffer->current ^= current_is_needed;
+	return &buffer->copies[buffer->current];
+}
+
+static u32 lines_left(const struct layer *layer)
+{
+	return layer->input.y - layer->released_lines;
+}
+
+static bool check_data_reuse(struct conv *conv, const struct layer *layer,
+			     const struct store *shape)
+{
+	const struct layer *last = &conv->last.layer;
+	const struct store *held = &conv->last.input;
+
+	if (!lines_left(last))
+		return model_violation(conv->model, "CBUF: data reuse, but no data was kept");
+	if (layer->data_banks != last->data_banks)
+		return model_violation(conv->model, "CBUF: data reuse across a change of banks");
+	if (layer->mode != last->mode || layer->precision != last->precision ||
+	    shape->size.x != held->size.x || shape->surfaces != held->surfaces ||
+	    shape->lanes != held->lanes || shape->batches != held->batches)
+		return model_violation(conv->model, "CBUF: data reuse with another mode or shape");
+	return true;
+}
+
+/* Puts the lines that the last layer left in front of those at @store, which grows in place. */
+static void prepend_lines(struct store *store, const struct store *held, u32 lines)
+{
+	size_t line = store_line_bytes(store), fresh = store->size.y * line, old = lines * line;
+	const u8 *held_data = held->data;
+	u8 *data = store->data;
+
+	for (size_t plane = (size_t)store->batches * store->surfaces; plane--;) {
+		u8 *to = data + plane * (old + fresh);
+
+		memmove(to + old, data + plane * fresh, fresh);
+		memcpy(to, held_data + (plane + 1) * held->size.y * line - old, old);
+	}
+	store->size.y += lines;
+}
+
+static bool fetch_input(struct conv *conv, struct fetch *fetch, struct fetched *fetched)
+{
+	const struct layer *layer = &fetched->layer;
+	const struct fetched *last = &conv->last;
+	bool image = layer->mode == LAYER_IMAGE;
+	bool reuse_all = layer->reuse_data && last->layer.keep_data;
+	u32 reused = layer->reuse_data ? lines_left(&last->layer) : 0;
+	struct store *store = &fetched->input, whole;
+
+	*store = image ? image_shape(layer) : feature_shape(layer);
+	if (layer->reuse_data && !check_data_reuse(conv, layer, store))
+		return false;
+	whole = *store;
+	whole.size.y = reused + (reuse_all ? 0 : store->size.y);
+	if (whole.size.y != layer->input.y)
+		return model_violation(conv->model, "CSC: expects %u lines, but CDMA provides %u",
+				       layer->input.y, whole.size.y);
+	fetched->input_has_nan = reused && last->input_has_nan;
+	if (reuse_all) {
+		*store = last->input;
+		return true;
+	}
+
+	store->data = scratch_reserve(conv->model, free_copy(&conv->data, conv->waiting || reused),
+				      store_bytes(&whole));
+	if (!store->data || !(image ? image_fetch(fetch, store) : feature_fetch(fetch, store)))
+		return false;
+	if (reused)
+		prepend_lines(store, &last->input, reused);
+	fetched->input_has_nan |= fetch->specials.nans;
+	return true;
+}
+
+static bool check_weight_reuse(struct conv *conv, const struct layer *layer)
+{
+	const struct layer *last = &conv->last.layer;
+
+	if (!last->keep_weights)
+		return model_violation(conv->model, "CBUF: weight reuse, but no weights were kept");
+	if (layer->data_banks != last->data_banks || layer->weight_banks != last->weight_banks)
+		return model_violation(conv->model, "CBUF: weight reuse across a change of banks");
+	if (layer->precision != last->precision || layer->compressed != last->compressed ||
+	    layer->kernels != last->kernels || layer->kernel_bytes != last->kernel_bytes ||
+	    layer->weight_bytes != last->weight_bytes)
+		return model_violation(conv->model,
+				       "CBUF: weight reuse with another format or size");
+	return true;
+}
+
+static bool fetch_weights(struct conv *conv, struct fetch *fetch, struct fetched *fetched)
+{
+	struct scratch *copy;
+
+	if (fetched->layer.reuse_weights) {
+		fetched->weights = conv->last.weights;
+		fetched->weights_have_nan = conv->last.weights_have_nan;
+		return check_weight_reuse(conv, &fetched->layer);
+	}
+	copy = free_copy(&conv->weights, conv->waiting);
+	if (!weights_fetch(fetch, copy))
+		return false;
+	fetched->weights = copy->data;
+	fetched->weights_have_nan = fetch->specials.nans;
+	return true;
+}
+
+static struct cube output_shape(const struct layer *layer)
+{
+	return (struct cube){
+		.width = layer->output.x,
+		.height = layer->output.y,
+		.channels = layer->kernels,
+		.batches = layer->batches,
+		.precision = layer->precision,
+		.lanes = layer->lanes,
+	};
+}
+
+/* The MAC array takes one window a cycle, while the next weights load at one kernel a cycle. */
+static u64 compute_cycles(const struct layer *layer)
+{
+	u64 windows = layer_windows(layer), loading = layer->group_kernels;
+
+	return divide_up(layer->kernels, layer->group_kernels) * layer_steps(layer) *
+	       (windows > loading ? windows : loading);
+}
+
+bool conv_fetch(struct conv *conv, unsigned int slot, struct conv_regs *regs,
+		struct conv_estimate *estimate)
+{
+	struct fetched *fetched = &conv->slots[slot];
+	struct layer *layer = &fetched->layer;
+	struct fetch input = {
+		.model = conv->model,
+		.layer = layer,
+		.cdma = &regs->cdma,
+		.temporary = conv->temporary,
+	};
+	struct fetch weights = input;
+
+	layer_decode(layer, model_config(conv->model), regs);
+	if (!layer_check(conv->model, layer, regs) || !fetch_input(conv, &input, fetched) ||
+	    !fetch_weights(conv, &weights, fetched)) {
+		memset(&conv->last, 0, sizeof(conv->last));
+		return false;
+	}
+	conv->last = *fetched;
+	conv->waiting++;
+
+	REG(&regs->cdma, CDMA_D_NAN_INPUT_DATA_NUM) = input.specials.nans;
+	REG(&regs->cdma, CDMA_D_INF_INPUT_DATA_NUM) = input.specials.infinities;
+	REG(&regs->cdma, CDMA_D_NAN_INPUT_WEIGHT_NUM) = weights.specials.nans;
+	REG(&regs->cdma, CDMA_D_INF_INPUT_WEIGHT_NUM) = weights.specials.infinities;
+	estimate->fetch_cycles = dma_cycles(conv->model, input.bytes + weights.bytes);
+	estimate->compute_cycles = compute_cycles(layer);
+	estimate->output = output_shape(layer);
+	return true;
+}
+
+static bool may_meet_nan(const struct fetched *fetched)
+{
+	const struct layer *layer = &fetched->layer;
+
+	return layer->precision == PRECISION_FP16 &&
+	       (fetched->input_has_nan || fetched->weights_have_nan ||
+		half_is_nan(layer->pad_value) || half_is_nan(layer->source.pad_value));
+}
+
+bool conv_run(struct conv *conv, unsigned int slot, struct conv_regs *regs, struct cube *output)
+{
+	const struct fetched *fetched = &conv->slots[slot];
+	struct job job = {
+		.model = conv->model,
+		.workspace = &conv->workspace,
+		.layer = &fetched->layer,
+		.weights = fetched->weights,
+	};
+
+	conv->waiting--;
+	if (!job_prepare(&job, &fetched->input) || !job_multiply(&job))
+		return false;
+	if (may_meet_nan(fetched) && !job_propagate_nans(&job))
+		return false;
+	REG(&regs->cacc, CACC_D_OUT_SATURATION) = job.saturated;
+	*output = output_shape(job.layer);
+	output->data = job.output;
+	return true;
+}
