@@ -100,7 +100,8 @@ def script(loadable: Table, run: Path) -> tuple[bytes, bytes]:
         if base is None:
             continue
         for name, offset in zip(memory.strings(5), memory.numbers(6, "Q")):
-            before.append(load(base + offset, blobs[name].bytes_at(blobs[name].position(5))))
+            if name in blobs:
+                before.append(load(base + offset, blobs[name].bytes_at(blobs[name].position(5))))
         tensor = run / f"{'in' if flags & MEMORY_INPUT else 'out'}put-{memory.number(7, 'H')}.bin"
         if flags & MEMORY_INPUT and tensor.exists():
             before.append(load(base, tensor.read_bytes()))
