@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # Link it together with libregisters.a and -lm.
-$(BUILD)/obj/libmodel.a: $(call objects,$(wildcard vp/model/*.c) $(sort $(wildcard vp/model/*/*.c)))
+$(BUILD)/obj/libmodel.a: $(call objects,$(wildcard vp/model/*.c vp/model/*/*.c))
 	$(ARCHIVE)
 
 # These rely on the compiler to vectorise loops of any length, conditional ones too.
