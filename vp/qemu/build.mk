@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: MIT
+test-programs: $(BUILD)/lib/nvdla-qemu.so
+guest-programs: $(BUILD)/bin/nvdla-vp-control
+
+$(BUILD)/lib/nvdla-qemu.so: private LIBS += -ldl -lm -Wl,--no-undefined
+$(BUILD)/lib/nvdla-qemu.so: $(call objects,$(wildcard vp/qemu/*.c)) $(BUILD)/obj/libmodel.a \
+		$(BUILD)/obj/libregisters.a
+	$(LINK_SHARED)
+
+$(BUILD)/bin/nvdla-vp-control: $(call objects,vp/qemu/guest/control.c)
+	$(LINK)
