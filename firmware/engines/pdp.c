@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* PDP: pools what it reads from memory, or what SDP sends it. */
+#include "firmware/engines/pdp.h"
+
+/* Unlike SDP's, this FLYING_MODE field is set for input from memory. */
+#define PDP_FROM_MEMORY	1
+
+/* 1 / @size, rounded down, with 16 fraction bits or as fp17: six exponent and ten mantissa bits. */
+static u32 reciprocal(u32 size, u32 precision)
+{
+	u32 exponent = 31;
+	u32 scaled = 1;
+
+	if (precision != PRECISION_FP16)
+		return 0x10000 / size;
+
+	for (; scaled < size; scaled *= 2)
+		exponent--;
+	return exponent << 10 | ((scaled << 10) / size & 0x3ff);
+}
+
+/* Widths that the number of strips leaves unused may be 0. */
+static u32 strip_widths(const struct dla_strip_widths *widths)
+{
+	return DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_FIRST, max(widths->first, 1u) - 1) |
+	       DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_MID, max(widths->mid, 1u) - 1) |
+	       DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_LAST, max(widths->last, 1u) - 1);
+}
+
+static int emit_pdp_rdma(const struct dla_pdp *pdp)
+{
+	struct dla_lowering *lowering = pdp->lowering;
+	const struct dla_data_cube *src = pdp->src;
+	const struct dla_pdp_op_desc *op = pdp->op;
+
+	if (lowering->feeder.op)
+		return 0;
+
+	dla_begin_block(lowering, DLA_BLOCK_PDP_RDMA);
+	dla_emit(lowering, PDP_RDMA_D_DATA_CUBE_IN_WIDTH, src->width - 1);
+	dla_emit(lowering, PDP_RDMA_D_DATA_CUBE_IN_HEIGHT, src->height - 1);
+	dla_emit(lowering, PDP_RDMA_D_DATA_CUBE_IN_CHANNEL, src->channel - 1);
+	dla_emit(lowering, PDP_RDMA_D_SRC_LINE_STRIDE, src->line_stride);
+	dla_emit(lowering, PDP_RDMA_D_SRC_SURFACE_STRIDE, src->surf_stride);
+	dla_emit(lowering, PDP_RDMA_D_SRC_RAM_CFG, dla_ram_type(src->type));
+	dla_emit(lowering, PDP_RDMA_D_DATA_FORMAT, op->precision);
+	dla_emit(lowering, PDP_RDMA_D_OPERATION_MODE_CFG, pdp->strips - 1);
+	dla_emit(lowering, PDP_RDMA_D_POOLING_KERNEL_CFG,
+		 DLA_FIELD(PDP_RDMA_D_POOLING_KERNEL_CFG, KERNEL_WIDTH, op->pool_width) |
+		 DLA_FIELD(PDP_RDMA_D_POOLING_KERNEL_CFG, KERNEL_STRIDE_WIDTH, op->stride_x - 1));
+	dla_emit(lowering, PDP_RDMA_D_POOLING_PADDING_CFG, op->pad_left);
+	dla_emit(lowering, PDP_RDMA_D_PARTIAL_WIDTH_IN, strip_widths(&pdp->in));
+
+	return dla_emit_address(lowering, PDP_RDMA_D_SRC_BASE_ADDR_LOW,
+				PDP_RDMA_D_SRC_BASE_ADDR_HIGH, &pdp->input);
+}
+
+static void emit_window(struct dla_lowering *lowering, const struct dla_pdp_op_desc *op)
+{
+	dla_emit(lowering, PDP_D_POOLING_KERNEL_CFG,
+		 DLA_FIELD(PDP_D_POOLING_KERNEL_CFG, KERNEL_WIDTH, op->pool_width) |
+		 DLA_FIELD(PDP_D_POOLING_KERNEL_CFG, KERNEL_HEIGHT, op->pool_height) |
+		 DLA_FIELD(PDP_D_POOLING_KERNEL_CFG, KERNEL_STRIDE_WIDTH, op->stride_x - 1) |
+		 DLA_FIELD(PDP_D_POOLING_KERNEL_CFG, KERNEL_STRIDE_HEIGHT, op->stride_y - 1));
+	dla_emit(lowering, PDP_D_RECIP_KERNEL_WIDTH, reciprocal(op->pool_width + 1, op->precision));
+	dla_emit(lowering, PDP_D_RECIP_KERNEL_HEIGHT,
+		 reciprocal(op->pool_height + 1, op->precision));
+	dla_emit(lowering, PDP_D_POOLING_PADDING_CFG,
+		 DLA_FIELD(PDP_D_POOLING_PADDING_CFG, PAD_LEFT, op->pad_left) |
+		 DLA_FIELD(PDP_D_POOLING_PADDING_CFG, PAD_TOP, op->pad_top) |
+		 DLA_FIELD(PDP_D_POOLING_PADDING_CFG, PAD_RIGHT, op->pad_right) |
+		 DLA_FIELD(PDP_D_POOLING_PADDING_CFG, PAD_BOTTOM, op->pad_bottom));
+	for (u32 i = 0; i < PDP_PAD_VAL_NUM; i++)
+		dla_emit(lowering, PDP_D_POOLING_PADDING_VALUE_1_CFG + 4 * i,
+			 DLA_FIELD(PDP_D_POOLING_PADDING_VALUE_1_CFG, PAD_VALUE_1X,
+				   op->padding_value[i]));
+}
+
+static int emit_pdp(const struct dla_pdp *pdp)
+{
+	const struct dla_data_cube *src = pdp->src, *dst = pdp->dst;
+	struct dla_lowering *lowering = pdp->lowering;
+	const struct dla_pdp_op_desc *op = pdp->op;
+	bool from_memory = !lowering->feeder.op;
+
+	dla_begin_block(lowering, DLA_BLOCK_PDP);
+	dla_emit(lowering, PDP_D_DATA_CUBE_IN_WIDTH, src->width - 1);
+	dla_emit(lowering, PDP_D_DATA_CUBE_IN_HEIGHT, src->height - 1);
+	dla_emit(lowering, PDP_D_DATA_CUBE_IN_CHANNEL, src->channel - 1);
+	dla_emit(lowering, PDP_D_DATA_CUBE_OUT_WIDTH, dst->width - 1);
+	dla_emit(lowering, PDP_D_DATA_CUBE_OUT_HEIGHT, dst->height - 1);
+	dla_emit(lowering, PDP_D_DATA_CUBE_OUT_CHANNEL, dst->channel - 1);
+	dla_emit(lowering, PDP_D_OPERATION_MODE_CFG,
+		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, POOLING_METHOD, op->pool_mode) |
+		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, FLYING_MODE, from_memory ? PDP_FROM_MEMORY : 0) |
+		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, SPLIT_NUM, pdp->strips - 1));
+	if (op->precision == PRECISION_FP16)
+		dla_emit(lowering, PDP_D_NAN_FLUSH_TO_ZERO, 0);
+	dla_emit(lowering, PDP_D_PARTIAL_WIDTH_IN, strip_widths(&pdp->in));
+	dla_emit(lowering, PDP_D_PARTIAL_WIDTH_OUT, strip_widths(&pdp->out));
+	emit_window(lowering, op);
+	if (from_memory) {
+		dla_emit(lowering, PDP_D_SRC_LINE_STRIDE, src->line_stride);
+		dla_emit(lowering, PDP_D_SRC_SURFACE_STRIDE, src->surf_stride);
+	}
+	dla_emit(lowering, PDP_D_DST_LINE_STRIDE, dst->line_stride);
+	dla_emit(lowering, PDP_D_DST_SURFACE_STRIDE, dst->surf_stride);
+	dla_emit(lowering, PDP_D_DST_RAM_CFG, dla_ram_type(dst->type));
+	dla_emit(lowering, PDP_D_DATA_FORMAT, op->precision);
+
+	return dla_emit_address(lowering, PDP_D_DST_BASE_ADDR_LOW, PDP_D_DST_BASE_ADDR_HIGH,
+				&pdp->output);
+}
+
+int dla_lower_pdp(struct dla_lowering *lowering)
+{
+	struct dla_pdp pdp = {
+		.lowering = lowering,
+		.op = &lowering->self.op->pdp_op,
+		.src = &lowering->self.surface->pdp_surface.src_data,
+		.dst = &lowering->self.surface->pdp_surface.dst_data,
+	};
+
+	return dla_check_pdp(&pdp) ?: emit_pdp_rdma(&pdp) ?: emit_pdp(&pdp);
+}

@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Checks a pooling operation, and settles the strips that it is done in. */
+#include "firmware/engines/pdp.h"
+
+#define MAX_STRIDE		16
+#define MAX_STRIPS		(PDP_RDMA_D_OPERATION_MODE_CFG__SPLIT_NUM + 1)
+#define MAX_STRIP_INPUT		(PDP_D_PARTIAL_WIDTH_IN__PARTIAL_WIDTH_IN_FIRST + 1)
+#define PAD_VALUE_LIMIT		((s32)(PDP_D_POOLING_PADDING_VALUE_1_CFG__PAD_VALUE_1X + 1) / 2)
+
+/* In every configuration, the line buffer has eight banks of 16 output pixels. */
+#define LINE_BUFFER_PIXELS	128
+
+static int check_window(struct dla_lowering *lowering, const struct dla_pdp_op_desc *op)
+{
+	/* The window's sizes count from zero, so padding stays smaller than the window. */
+	return dla_check_range(lowering, "pool_mode", op->pool_mode, 0, POOL_MODE_MIN) ?:
+	       dla_check_range(lowering, "pool_width", op->pool_width, 0, POOL_SIZE_8) ?:
+	       dla_check_range(lowering, "pool_height", op->pool_height, 0, POOL_SIZE_8) ?:
+	       dla_check_range(lowering, "stride_x", op->stride_x, 1, MAX_STRIDE) ?:
+	       dla_check_range(lowering, "stride_y", op->stride_y, 1, MAX_STRIDE) ?:
+	       dla_check_range(lowering, "pad_left", op->pad_left, 0, op->pool_width) ?:
+	       dla_check_range(lowering, "pad_right", op->pad_right, 0, op->pool_width) ?:
+	       dla_check_range(lowering, "pad_top", op->pad_top, 0, op->pool_height) ?:
+	       dla_check_range(lowering, "pad_bottom", op->pad_bottom, 0, op->pool_height);
+}
+
+static int check_padding_values(struct dla_lowering *lowering, const struct dla_pdp_op_desc *op)
+{
+	if (op->pool_mode != POOL_MODE_AVG)
+		return 0;
+
+	for (u32 i = 0; i < PDP_PAD_VAL_NUM; i++) {
+		s32 value = op->padding_value[i];
+
+		if (value && op->precision == PRECISION_FP16)
+			return dla_refuse(lowering, -EINVAL, "padding_value",
+					  "is %d, but an fp16 average can only be padded with 0",
+					  value);
+		if (value < -PAD_VALUE_LIMIT || value >= PAD_VALUE_LIMIT)
+			return dla_refuse_range(lowering, "padding_value", value, -PAD_VALUE_LIMIT,
+						PAD_VALUE_LIMIT - 1);
+	}
+	return 0;
+}
+
+static u32 count_windows(u32 padded, u32 window, u32 stride)
+{
+	return padded < window ? 0 : (padded - window) / stride + 1;
+}
+
+static int check_output_size(const struct dla_pdp *pdp)
+{
+	const struct dla_data_cube *src = pdp->src, *dst = pdp->dst;
+	const struct dla_pdp_op_desc *op = pdp->op;
+	u32 width = count_windows(op->pad_left + src->width + op->pad_right, op->pool_width + 1,
+				  op->stride_x);
+	u32 height = count_windows(op->pad_top + src->height + op->pad_bottom, op->pool_height + 1,
+				   op->stride_y);
+
+	return dla_check_equal(pdp->lowering, "dst_data.width", dst->width, width,
+			       "the number of windows across the padded input") ?:
+	       dla_check_equal(pdp->lowering, "dst_data.height", dst->height, height,
+			       "the number of windows down the padded input") ?:
+	       dla_check_equal(pdp->lowering, "dst_data.channel", dst->channel, src->channel,
+			       "src_data.channel");
+}
+
+/* The banks are shared out, in powers of two, among the output lines that are open at once. */
+static u32 widest_strip(const struct dla_pdp_op_desc *op)
+{
+	u32 lines = DIV_ROUND_UP(op->pool_height + 1, op->stride_y);
+	u32 pixels = LINE_BUFFER_PIXELS;
+
+	for (u32 shares = 1; shares < lines; shares *= 2)
+		pixels /= 2;
+	return pixels;
+}
+
+/* The input widths that go with the output widths. The last is negative if nothing is left. */
+static struct dla_strip_widths input_widths(const struct dla_pdp *pdp)
+{
+	const struct dla_pdp_op_desc *op = pdp->op;
+	u32 first = (pdp->out.first - 1) * op->stride_x + op->pool_width + 1 - op->pad_left;
+	u32 mid = pdp->out.mid * op->stride_x;
+
+	return (struct dla_strip_widths) {
+		first, mid, pdp->src->width - first - (pdp->strips - 2) * mid
+	};
+}
+
+/* A strip begins with the end of the one before, which must not reach back beyond that one. */
+static u32 least_input_width(const struct dla_pdp_op_desc *op)
+{
+	return max(op->pool_width + 1 - op->stride_x, 1);
+}
+
+static int check_strips(const struct dla_pdp *pdp)
+{
+	struct dla_strip_widths in = input_widths(pdp);
+	struct dla_lowering *lowering = pdp->lowering;
+	const char *source = "what the output widths need";
+	u32 least = least_input_width(pdp->op);
+	u32 mids = pdp->strips - 2;
+	int error;
+
+	error = dla_check_range(lowering, "partial_width_first", pdp->out.first, 1,
+				MAX_STRIP_INPUT) ?:
+		dla_check_range(lowering, "partial_width_last", pdp->out.last, 1,
+				MAX_STRIP_INPUT) ?:
+		dla_check_equal(lowering, "dst_data.width", pdp->dst->width,
+				pdp->out.first + mids * pdp->out.mid + pdp->out.last,
+				"the sum of the strips") ?:
+		dla_check_equal(lowering, "partial_in_width_first", pdp->in.first, in.first,
+				source) ?:
+		dla_check_range(lowering, "partial_in_width_first", pdp->in.first, least,
+				pdp->src->width - 1);
+	if (!error && mids)
+		error = dla_check_equal(lowering, "partial_in_width_mid", pdp->in.mid, in.mid,
+					source) ?:
+			dla_check_range(lowering, "partial_in_width_mid", pdp->in.mid, least,
+					pdp->src->width - 1);
+
+	return error ?:
+	       dla_check_range(lowering, "partial_in_width_last", pdp->in.last, 1,
+			       pdp->src->width - 1) ?:
+	       dla_check_equal(lowering, "src_data.width", pdp->src->width,
+			       pdp->in.first + mids * pdp->in.mid + pdp->in.last,
+			       "the sum of the strips");
+}
+
+static bool strips_fit(const struct dla_pdp *pdp, u32 widest)
+{
+	if (pdp->strips == 1)
+		return pdp->dst->width <= widest;
+
+	return max(pdp->out.first, pdp->out.last) <= widest &&
+	       max(pdp->in.first, pdp->in.last) <= MAX_STRIP_INPUT &&
+	       (pdp->strips == 2 || (pdp->out.mid <= widest && pdp->in.mid <= MAX_STRIP_INPUT));
+}
+
+/*
+ * NVIDIA's compiler takes the line buffer to be 7 KiB whatever the atom's size, and so overruns
+ * it on the small configurations, as ONNC can anywhere. Narrower strips give the intended result.
+ * The first and the last share the remainder, so that each is wider than any padding.
+ */
+static int choose_strips(struct dla_pdp *pdp, u32 widest)
+{
+	u32 width = pdp->dst->width;
+	u32 mid = min(widest, (MAX_STRIP_INPUT - MAX_STRIDE) / pdp->op->stride_x);
+	u32 strips = DIV_ROUND_UP(width, mid);
+	u32 ends;
+
+	if (pdp->lowering->feeder.op || strips > MAX_STRIPS)
+		return dla_refuse(pdp->lowering, -EINVAL, "dst_data.width",
+				  "is %u, but the line buffer holds %u pixels with this window%s",
+				  width, widest, pdp->lowering->feeder.op ?
+				  ", and input on the fly cannot be split" : "");
+
+	pdp->strips = max(strips, 2u);
+	ends = width - (pdp->strips - 2) * mid;
+	pdp->out = (struct dla_strip_widths) { ends / 2, mid, ends - ends / 2 };
+	pdp->in = input_widths(pdp);
+	return 0;
+}
+
+static int settle_strips(struct dla_pdp *pdp)
+{
+	const struct dla_pdp_op_desc *op = pdp->op;
+	u32 widest = widest_strip(op);
+	int error;
+
+	pdp->strips = op->split_num;
+	pdp->in = (struct dla_strip_widths) {
+		op->partial_in_width_first, op->partial_in_width_mid, op->partial_in_width_last
+	};
+	pdp->out = (struct dla_strip_widths) {
+		op->partial_width_first, op->partial_width_mid, op->partial_width_last
+	};
+
+	error = dla_check_range(pdp->lowering, "split_num", op->split_num, 1,
+				pdp->lowering->feeder.op ? 1 : MAX_STRIPS - 1);
+	if (!error && pdp->strips > 1)
+		error = check_strips(pdp);
+	if (error || strips_fit(pdp, widest))
+		return error;
+	return choose_strips(pdp, widest);
+}
+
+static int check_input(struct dla_pdp *pdp)
+{
+	struct dla_lowering *lowering = pdp->lowering;
+	const struct dla_descriptors *sdp = &lowering->feeder;
+	u32 precision = pdp->op->precision;
+	struct dla_shape shape = dla_shape_of(lowering, pdp->src, precision);
+
+	/* SDP takes its size from its source alone. */
+	if (sdp->op)
+		return dla_check_fed(lowering, pdp->src, &sdp->surface->sdp_surface.src_data,
+				     "SDP") ?:
+		       dla_check_equal(lowering, "precision", precision,
+				       sdp->op->sdp_op.dst_precision, "SDP's dst_precision");
+
+	return dla_access_source(lowering, pdp->src, &shape, precision, &pdp->input) ?:
+	       dla_move_to_roi(lowering, pdp->src->line_stride, 1, &pdp->input);
+}
+
+int dla_check_pdp(struct dla_pdp *pdp)
+{
+	struct dla_lowering *lowering = pdp->lowering;
+	const struct dla_pdp_op_desc *op = pdp->op;
+	struct dla_shape shape = dla_shape_of(lowering, pdp->dst, op->precision);
+
+	return dla_check_precision(lowering, "precision", op->precision) ?:
+	       check_window(lowering, op) ?:
+	       check_padding_values(lowering, op) ?:
+	       dla_check_size(lowering, pdp->src, "src_data") ?:
+	       dla_check_size(lowering, pdp->dst, "dst_data") ?:
+	       check_input(pdp) ?:
+	       check_output_size(pdp) ?:
+	       settle_strips(pdp) ?:
+	       dla_access_destination(lowering, pdp->dst, &shape, op->precision, &pdp->output);
+}
