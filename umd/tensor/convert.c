@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+#include "umd/tensor/convert.h"
+
+#include <math.h>
+#include <string.h>
+
+static size_t plane_size(const struct array *array)
+{
+	return (size_t)array->shape.h * array->shape.w;
+}
+
+static int check_count(const struct per_channel *list, const char *what, uint32_t channels,
+		       struct failure *failure)
+{
+	if (list->count <= 1 || list->count == channels)
+		return 0;
+	return fail(failure, "the %s has %u values, but the data has %u channel%s", what,
+		    list->count, channels, channels == 1 ? "" : "s");
+}
+
+static double pick(const struct per_channel *list, uint32_t channel, double fallback)
+{
+	return list->count ? list->values[list->count > 1 ? channel : 0] : fallback;
+}
+
+/* Of the first @channels of each batch item. */
+static int normalise(struct array *array, uint32_t channels, const struct conversion *conversion,
+		     double default_scale, struct failure *failure)
+{
+	size_t size = plane_size(array);
+
+	if (check_count(&conversion->mean, "mean", channels, failure) ||
+	    check_count(&conversion->scale, "scale", channels, failure))
+		return -1;
+	for (size_t n = 0; n < array->shape.n; n++) {
+		for (uint32_t c = 0; c < channels; c++) {
+			double *plane = array->values + (n * array->shape.c + c) * size;
+			double mean = pick(&conversion->mean, c, 0);
+			double scale = pick(&conversion->scale, c, default_scale);
+
+			for (size_t i = 0; i < size; i++)
+				plane[i] = (plane[i] - mean) * scale;
+		}
+	}
+	return 0;
+}
+
+/* What white becomes without a scale. NVIDIA's compiler expects 127 in eight bits. */
+static double default_white(const struct layout *layout)
+{
+	if (elements[layout->element].bytes == 1)
+		return 127;
+	if (layout->atom || layout->element == ELEMENT_FP16)
+		return 255;
+	if (layout->element == ELEMENT_INT16)
+		return INT16_MAX;
+	return (1 << layout->pixel.components[0].bits) - 1;
+}
+
+static bool looks_grey(const struct image *image)
+{
+	size_t step = image_channels(image);
+	const uint16_t *end = image->samples + step * image->width * image->height;
+
+	if (image->colours == 1 || !image->indexed)
+		return image->colours == 1;
+	for (const uint16_t *pixel = image->samples; pixel < end; pixel += step)
+		if (pixel[0] != pixel[1] || pixel[0] != pixel[2])
+			return false;
+	return true;
+}
+
+/* How many of the tensor's channels the picture fills, or 0 if it does not suit them. */
+static uint32_t channels_filled(const struct image *image, bool grey, bool adapt,
+				const struct layout *layout)
+{
+	switch (layout->shape.c) {
+	case 1:
+		return grey || adapt ? 1 : 0;
+	case 2:
+		return layout->atom && grey && image->alpha ? 2 : 0;
+	case 3:
+		return image->colours == 3 || adapt ? 3 : 0;
+	case 4:
+		/* The compiler gives grey and colour networks the same four-component pixels. */
+		if (!layout->atom)
+			return grey && !layout->pixel.yuv ? 1 : 3;
+		return image->colours == 3 && image->alpha ? 4 : 0;
+	default:
+		return 0;
+	}
+}
+
+/* JPEG's YCbCr: ITU-R BT.601 at full range. */
+static void rgb_to_yuv(double *planes, size_t size)
+{
+	for (double *at = planes; at < planes + size; at++) {
+		double red = at[0], green = at[size], blue = at[2 * size];
+		double luma = green + 0.299 * (red - green) + 0.114 * (blue - green);
+
+		at[0] = luma;
+		at[size] = fmin(128 + (blue - luma) / 1.772, 255);
+		at[2 * size] = fmin(128 + (red - luma) / 1.402, 255);
+	}
+}
+
+/* Which channel of the picture goes into channel @c of @filled. */
+static uint32_t source_channel(const struct image *image, uint32_t c, uint32_t filled, bool rgb)
+{
+	if (filled % 2 == 0 && c == filled - 1)
+		return image->colours;
+	if (image->colours == 1)
+		return 0;
+	return rgb ? c : 2 - c;
+}
+
+static int fill_planes(const struct image *image, enum resize mode, uint32_t filled, bool rgb,
+		       struct array *array, struct failure *failure)
+{
+	for (uint32_t c = 0; c < filled; c++)
+		if (resize_channel(image, source_channel(image, c, filled, rgb), mode,
+				   array->shape.w, array->shape.h,
+				   array->values + c * plane_size(array), failure))
+			return -1;
+	return 0;
+}
+
+static int fill_luma(const struct image *image, enum resize mode, struct array *array,
+		     struct failure *failure)
+{
+	struct shape shape = { 1, 3, array->shape.h, array->shape.w };
+	struct array colour;
+	int error = array_create(&colour, array->element, shape, failure) ||
+		    fill_planes(image, mode, 3, true, &colour, failure);
+
+	if (!error) {
+		rgb_to_yuv(colour.values, plane_size(array));
+		memcpy(array->values, colour.values, plane_size(array) * sizeof(*array->values));
+	}
+	array_free(&colour);
+	return error ? -1 : 0;
+}
+
+int convert_image(const struct image *image, const struct conversion *conversion,
+		  const struct layout *layout, struct array *array, struct failure *failure)
+{
+	struct shape shape = { 1, layout->shape.c, layout->shape.h, layout->shape.w };
+	bool grey = looks_grey(image), yuv = !layout->atom && layout->pixel.yuv;
+	enum resize mode = conversion->resize;
+	uint32_t filled = channels_filled(image, grey, mode != RESIZE_NONE, layout);
+
+	array->values = NULL;
+	if (!filled || (!mode && (image->width != shape.w || image->height != shape.h)))
+		return fail(failure, "the image is %ux%ux%u but the input is %ux%ux%u (CxHxW)%s",
+			    image->colours, image->height, image->width, shape.c, shape.h, shape.w,
+			    channels_filled(image, grey, true, layout) ? "; --resize adapts it" :
+									 "");
+	if (array_create(array, layout->element, shape, failure))
+		return -1;
+	if (filled == 1 && !grey ?
+		    fill_luma(image, mode, array, failure) :
+		    fill_planes(image, mode, filled, conversion->rgb || yuv, array, failure))
+		return -1;
+	if (yuv && filled == 3)
+		rgb_to_yuv(array->values, plane_size(array));
+	return normalise(array, filled, conversion, default_white(layout) / 255, failure);
+}
+
+/* Axes of length 1 say nothing about the order of the values. */
+static struct shape squeeze(struct shape shape)
+{
+	const uint32_t axes[] = { SHAPE_ARGS(shape) };
+	struct shape result = { 1, 1, 1, 1 };
+
+	for (int i = 0; i < 4; i++)
+		if (axes[i] != 1)
+			result = (struct shape){ result.c, result.h, result.w, axes[i] };
+	return result;
+}
+
+/* Adds zeros for the components of a pixel that the network does not use. */
+static int add_channels(struct array *array, struct shape shape, struct failure *failure)
+{
+	size_t item = array->shape.c * plane_size(array);
+	struct array wide;
+
+	if (array_create(&wide, array->element, shape, failure))
+		return -1;
+	for (size_t n = 0; n < shape.n; n++)
+		memcpy(wide.values + n * shape.c * plane_size(array), array->values + n * item,
+		       item * sizeof(*array->values));
+	array_free(array);
+	*array = wide;
+	return 0;
+}
+
+int convert_array(struct array *array, const struct conversion *conversion,
+		  const struct layout *layout, struct failure *failure)
+{
+	struct shape shape = layout->shape;
+
+	if (!layout->atom && shape.c == 4 && (array->shape.c == 1 || array->shape.c == 3))
+		shape.c = array->shape.c;
+	if (!shape_equal(squeeze(array->shape), squeeze(shape)))
+		return fail(failure,
+			    "the array is " SHAPE_FORMAT " but the input is " SHAPE_FORMAT
+			    " (NCHW)",
+			    SHAPE_ARGS(array->shape), SHAPE_ARGS(layout->shape));
+	array->shape = shape;
+	if (normalise(array, shape.c, conversion, 1, failure))
+		return -1;
+	return shape.c == layout->shape.c ? 0 : add_channels(array, layout->shape, failure);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* The .dimg files of NVIDIA's command. */
+#ifndef TENSOR_DIMG_H
+#define TENSOR_DIMG_H
+
+#include "umd/tensor/file.h"
+#include "umd/tensor/layout.h"
+
+/*
+ * A header that describes @layout, then @array's values. The format has no batch, so the items of
+ * one are written as further channels. Write errors stay in the stream.
+ */
+int dimg_write(FILE *stream, const struct layout *layout, const struct array *array,
+	       struct failure *failure);
+
+/* What --rawdump makes: each value as text, and a space. */
+void dimg_write_text(FILE *stream, const struct array *array);
+
+#endif

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+#include "umd/tensor/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int too_large(size_t limit, struct failure *failure)
+{
+	return fail(failure, "the file is larger than the limit of %zu MiB", limit >> 20);
+}
+
+static int read_all(int fd, size_t limit, struct bytes *bytes, struct failure *failure)
+{
+	size_t capacity = 0, first = 65536;
+	struct stat status;
+	ssize_t got;
+
+	if (!fstat(fd, &status) && S_ISREG(status.st_mode)) {
+		if ((uint64_t)status.st_size > limit)
+			return too_large(limit, failure);
+		first = status.st_size + 1;
+	}
+	do {
+		if (bytes->size == capacity) {
+			uint8_t *grown;
+
+			capacity = capacity ? capacity * 2 : first;
+			if (capacity > limit)
+				capacity = limit + 1;
+			grown = realloc(bytes->data, capacity + 1);
+			if (!grown)
+				return fail(failure, "out of memory");
+			bytes->data = grown;
+		}
+		got = read(fd, bytes->data + bytes->size, capacity - bytes->size);
+		if (got < 0 && errno != EINTR)
+			return fail(failure, "%s", strerror(errno));
+		if (got > 0)
+			bytes->size += got;
+		if (bytes->size > limit)
+			return too_large(limit, failure);
+	} while (got);
+	bytes->data[bytes->size] = 0;
+	return 0;
+}
+
+int file_read(const char *path, size_t limit, struct bytes *bytes, struct failure *failure)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int error;
+
+	*bytes = (struct bytes){ 0 };
+	if (fd < 0)
+		return fail(failure, "%s", strerror(errno));
+	error = read_all(fd, limit, bytes, failure);
+	close(fd);
+	if (error) {
+		free(bytes->data);
+		*bytes = (struct bytes){ 0 };
+	}
+	return error;
+}
+
+bool file_has_suffix(const char *path, const char *suffix)
+{
+	size_t length = strlen(path), tail = strlen(suffix);
+
+	return length >= tail && !strcasecmp(path + length - tail, suffix);
+}
+
+/* Beside the target, since a rename cannot leave its file system. */
+static FILE *open_temporary(struct new_file *file)
+{
+	const char *slash = strrchr(file->path, '/');
+	int folder = slash ? (int)(slash + 1 - file->path) : 0;
+
+	for (unsigned int attempt = 0; attempt < 100; attempt++) {
+		FILE *stream;
+		char *name;
+
+		if (asprintf(&name, "%.*s.nvdla-%d-%u", folder, file->path, getpid(), attempt) < 0)
+			return NULL;
+		stream = fopen(name, "wbxe");
+		if (stream) {
+			file->temporary = name;
+			return stream;
+		}
+		free(name);
+		if (errno != EEXIST)
+			break;
+	}
+	return NULL;
+}
+
+static FILE *open_stream(struct new_file *file, const char *path)
+{
+	struct stat status;
+	bool exists = !stat(path, &status);
+	FILE *stream;
+
+	if (exists && !S_ISREG(status.st_mode))
+		return fopen(path, "wbe");
+	if (exists ? access(path, W_OK) : errno != ENOENT)
+		return NULL;
+	/* A link stays a link. */
+	file->path = exists ? realpath(path, NULL) : strdup(path);
+	if (!file->path)
+		return NULL;
+	stream = open_temporary(file);
+	if (stream && exists)
+		fchmod(fileno(stream), status.st_mode & 0777);
+	return stream;
+}
+
+int new_file_open(struct new_file *file, const char *path, struct failure *failure)
+{
+	*file = (struct new_file){ 0 };
+	file->stream = open_stream(file, path);
+	if (file->stream)
+		return 0;
+	failure_set(failure, "cannot write: %s", strerror(errno));
+	new_file_abandon(file);
+	return -1;
+}
+
+int new_file_commit(struct new_file *file, struct failure *failure)
+{
+	bool failed = ferror(file->stream);
+
+	failed |= fclose(file->stream) != 0;
+	file->stream = NULL;
+	if (!failed && file->temporary)
+		failed = rename(file->temporary, file->path) != 0;
+	if (failed) {
+		failure_set(failure, "cannot write: %s", strerror(errno));
+	} else {
+		free(file->temporary);
+		file->temporary = NULL;
+	}
+	new_file_abandon(file);
+	return failed ? -1 : 0;
+}
+
+void new_file_abandon(struct new_file *file)
+{
+	if (file->stream)
+		fclose(file->stream);
+	if (file->temporary)
+		unlink(file->temporary);
+	free(file->temporary);
+	free(file->path);
+	*file = (struct new_file){ 0 };
+}
