@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef CLI_INSPECT_H
+#define CLI_INSPECT_H
+
+#include "umd/cli/cli.h"
+#include "umd/cli/names.h"
+#include "umd/cli/session.h"
+#include "umd/tensor/tensor.h"
+
+/* One line of the list of operations. */
+struct operation {
+	unsigned int index, roi;
+	const char *kind; /* the engine, or the CPU's function */
+	const char *name;
+	bool has_shapes; /* a BDMA copy has none */
+	struct shape from, to;
+	bool on_the_fly; /* its output goes straight to the next engine */
+};
+
+struct operation describe_operation(const struct nvdla_loadable *loadable,
+				    const struct layer_names *names, unsigned int task,
+				    unsigned int node);
+
+/* The words for NVDLA_MEMORY_ flags, by bit. */
+#define NUM_MEMORY_FLAGS 6
+extern const char *const memory_flag_words[NUM_MEMORY_FLAGS];
+
+void inspect_text(const struct nvdla_loadable *loadable, const struct layer_names *names);
+json_t *inspect_json(const struct nvdla_loadable *loadable, const struct layer_names *names);
+
+/* Adds the dumps that a comma-separated list names to @selection. */
+int select_dumps(const char *list, unsigned int *selection);
+void inspect_dumps(const struct nvdla_loadable *loadable, unsigned int selection);
+
+#endif

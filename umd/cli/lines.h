@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* A list that somebody typed, such as the names of classes. */
+#ifndef CLI_LINES_H
+#define CLI_LINES_H
+
+#include <stddef.h>
+
+struct lines {
+	char *text;
+	const char **items;
+	size_t count;
+};
+
+/* Reports its own errors. Blank lines and the space around a line do not count. */
+int lines_read(const char *path, struct lines *lines);
+void lines_free(struct lines *lines);
+
+#endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#include "umd/cli/names.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "umd/cli/cli.h"
+
+struct layer_name {
+	unsigned long task, operation;
+	const char *name;
+};
+
+static int by_position(const void *left, const void *right)
+{
+	const struct layer_name *a = left, *b = right;
+
+	if (a->task != b->task)
+		return a->task < b->task ? -1 : 1;
+	return (a->operation > b->operation) - (a->operation < b->operation);
+}
+
+static bool parse(const char *line, struct layer_name *entry)
+{
+	char *end;
+
+	if (!isdigit((unsigned char)*line))
+		return false;
+	entry->operation = strtoul(line, &end, 10);
+	if (end[0] == ':' && isdigit((unsigned char)end[1])) {
+		entry->task = entry->operation;
+		entry->operation = strtoul(end + 1, &end, 10);
+	}
+	entry->name = end + strspn(end, " \t,;:=");
+	return entry->name != end && *entry->name;
+}
+
+int layer_names_read(const char *path, struct layer_names *names)
+{
+	*names = (struct layer_names){ 0 };
+	if (!path)
+		return 0;
+	if (lines_read(path, &names->lines))
+		return 1;
+	names->entries = cli_allocate(names->lines.count, sizeof(*names->entries));
+	for (size_t i = 0; i < names->lines.count; i++) {
+		const char *line = names->lines.items[i];
+
+		if (*line != '#' && !parse(line, &names->entries[names->count++]))
+			return cli_error(
+				"%s: '%.60s' is neither 'INDEX NAME' nor 'TASK:INDEX NAME'", path,
+				line);
+	}
+	qsort(names->entries, names->count, sizeof(*names->entries), by_position);
+	for (size_t i = 1; i < names->count; i++)
+		if (!by_position(&names->entries[i - 1], &names->entries[i]))
+			return cli_error("%s: operation %lu:%lu has two names", path,
+					 names->entries[i].task, names->entries[i].operation);
+	return 0;
+}
+
+void layer_names_free(struct layer_names *names)
+{
+	free(names->entries);
+	lines_free(&names->lines);
+}
+
+const char *layer_name(const struct layer_names *names, unsigned int task, unsigned int operation)
+{
+	const struct layer_name key = { task, operation, NULL }, *entry;
+
+	if (!names->count)
+		return NULL;
+	entry = bsearch(&key, names->entries, names->count, sizeof(key), by_position);
+	return entry ? entry->name : NULL;
+}

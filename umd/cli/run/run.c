@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "umd/cli/run/run.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PROGRESS_POLL_NS 200000000
+
+/* An output, with the copies that make each inference as good as a fresh one. */
+struct output {
+	const struct nvdla_tensor *tensor;
+	void *data;
+	void *fresh; /* before any run */
+	void *first; /* after the first of the repeats */
+};
+
+static void show_progress(const struct run *run)
+{
+	uint64_t inferences = (uint64_t)run->inputs.num_runs * run->options.repeat;
+	unsigned int done, total;
+	char operations[48] = "";
+
+	if (run->options.quiet || !cli_progress_due())
+		return;
+	if (!nvdla_request_get_progress(run->session.request, &done, &total) && done < total)
+		snprintf(operations, sizeof(operations), ", %u of %u operations done", done, total);
+	cli_progress("inference %" PRIu64 " of %" PRIu64 "%s", run->times.count + 1, inferences,
+		     operations);
+}
+
+static int infer(struct run *run)
+{
+	struct nvdla_request *request = run->session.request;
+	const struct nvdla_run_times *times;
+	double start;
+
+	show_progress(run);
+	start = cli_seconds();
+	if (nvdla_request_submit(request))
+		return report_library_error(run->session.path);
+	while (nvdla_request_wait(request, PROGRESS_POLL_NS)) {
+		if (errno != EINPROGRESS)
+			return report_library_error(run->session.path);
+		show_progress(run);
+	}
+	run->times.total += cli_seconds() - start;
+	times = nvdla_request_get_times(request);
+	run->times.hardware += (double)times->hardware_ns / 1e9;
+	run->times.cpu += (double)times->cpu_ns / 1e9;
+	run->times.count++;
+	return 0;
+}
+
+static int infer_repeatedly(struct run *run, struct output *outputs)
+{
+	struct output *end = outputs + run->num_outputs;
+
+	for (uint32_t round = 0; round < run->options.repeat; round++) {
+		/* Or a device that wrote nothing would seem to repeat its result. */
+		for (struct output *output = outputs; output < end; output++)
+			memcpy(output->data, output->fresh, output->tensor->size);
+		if (infer(run))
+			return 1;
+		for (struct output *output = outputs; output < end; output++) {
+			if (!round)
+				memcpy(output->first, output->data, output->tensor->size);
+			else if (memcmp(output->first, output->data, output->tensor->size) != 0)
+				return cli_error("output '%s' of repeat %u differs from the first",
+						 output->tensor->name, round + 1);
+		}
+	}
+	return 0;
+}
+
+static int keep_output(const struct run *run, unsigned int index, struct output *output)
+{
+	output->tensor = nvdla_network_get_tensor(run->session.network, NVDLA_OUTPUT, index);
+	output->data = nvdla_request_map(run->session.request, NVDLA_OUTPUT, index);
+	if (!output->data)
+		return report_library_error(run->session.path);
+	output->first = cli_allocate(output->tensor->size, 1);
+	output->fresh = cli_allocate(output->tensor->size, 1);
+	memcpy(output->fresh, output->data, output->tensor->size);
+	return 0;
+}
+
+static int run_all(struct run *run)
+{
+	struct output *outputs = cli_allocate(run->num_outputs, sizeof(*outputs));
+	int status = 0;
+
+	report_begin(run);
+	for (unsigned int i = 0; i < run->num_outputs && !status; i++)
+		status = keep_output(run, i, &outputs[i]);
+	while (!status && run->index < run->inputs.num_runs) {
+		status = inputs_load(&run->inputs, run->index, run->session.request) ||
+			 save_tensors(run, NVDLA_INPUT) || save_layers(run) ||
+			 infer_repeatedly(run, outputs) || save_tensors(run, NVDLA_OUTPUT) ||
+			 report_outputs(run);
+		run->index += !status;
+	}
+	report_end(run);
+	for (unsigned int i = 0; i < run->num_outputs; i++) {
+		free(outputs[i].fresh);
+		free(outputs[i].first);
+	}
+	free(outputs);
+	return status;
+}
+
+static int open_device(struct run *run)
+{
+	const char *device = run->options.device ? run->options.device : getenv("NVDLA_DEVICE");
+	char *logged;
+	int status;
+
+	if (!run->options.registers)
+		return session_load(&run->session, device);
+	if (!device || strncmp(device, "sim:", 4) != 0)
+		return cli_usage_error("--registers needs a sim: device");
+	logged = cli_format("%s,registers=%s", device, run->options.registers);
+	status = session_load(&run->session, logged);
+	free(logged);
+	return status;
+}
+
+static int prepare(struct run *run)
+{
+	struct run_options *options = &run->options;
+	int status;
+
+	if (session_read(&run->session, options->loadable) ||
+	    layer_names_read(options->names, &run->names) ||
+	    (options->labels && lines_read(options->labels, &run->labels)))
+		return 1;
+	run->num_outputs = nvdla_loadable_get_info(run->session.loadable)->num_outputs;
+	status = report_check(run) ?: inputs_plan(&run->inputs, run->session.loadable);
+	options->outputs.per_run = run->num_outputs;
+	options->input_dumps.per_run = run->inputs.num_tensors;
+	options->layer_dumps.per_run = 1;
+	status = status ?: destinations_check(run) ?: open_device(run);
+	if (!status && options->timeout > 0 &&
+	    nvdla_request_set_timeout(run->session.request, (uint64_t)(options->timeout * 1e9)))
+		return report_library_error("--timeout");
+	return status;
+}
+
+int cmd_run(int argc, char **argv)
+{
+	struct run run = { 0 };
+	int status = run_parse_options(&run, argc, argv);
+
+	if (!status && !run.options.help)
+		status = prepare(&run) ?: run_all(&run);
+	session_close(&run.session);
+	inputs_free(&run.inputs);
+	lines_free(&run.labels);
+	layer_names_free(&run.names);
+	free(run.options.outputs.patterns);
+	free(run.options.input_dumps.patterns);
+	free(run.options.layer_dumps.patterns);
+	return status;
+}

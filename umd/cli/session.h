@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* A loadable, made ready to run on a device. Functions report their errors and return 1. */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include <nvdla/runtime.h>
+
+/* clang-format off */
+#define DEVICE_USAGE \
+	"  -d, --device D        an index, a node or sim:CONFIG (default: $NVDLA_DEVICE or 0)\n"
+/* clang-format on */
+
+/* Starts zeroed, and may be closed at any stage. */
+struct session {
+	const char *path;
+	struct nvdla_loadable *loadable;
+	struct nvdla_device *device;
+	struct nvdla_network *network;
+	struct nvdla_request *request;
+};
+
+/* Reading comes apart, so that mistakes in the files are found before a device is touched. */
+int session_read(struct session *session, const char *path);
+int session_load(struct session *session, const char *device);
+void session_close(struct session *session);
+
+/* Reports the library's last error about @subject, unless that already names it. */
+int report_library_error(const char *subject);
+
+/* In lower case: "conv" for DLA_OP_CONV, "cpu" for DLA_OP_NUM. */
+const char *engine_word(unsigned int engine);
+
+#endif
