@@ -113,7 +113,8 @@ def script(loadable: Table, run: Path) -> tuple[bytes, bytes]:
 
 def replay(player: Path, run: Path, options: str = "") -> Result:
     case = json.loads((run.parent / "case.json").read_text())
-    commands, expected = script(read_loadable(run.parent), run)
+    loadable = read_loadable(run.parent)
+    commands, expected = script(loadable, run)
     done = subprocess.run([str(player), case["config"], options], input=commands,
                           capture_output=True, timeout=600, check=False)
     lines = done.stderr.decode().splitlines()
@@ -122,7 +123,7 @@ def replay(player: Path, run: Path, options: str = "") -> Result:
     if done.returncode:
         result.verdict = "hung"
     elif (not expected or "outputs" not in case["expect"]
-          or any(name.startswith("EMU") for name in case["ops"])):
+          or any(task.number(1, "I") != INTERFACE_DLA for task in loadable.tables(1))):
         result.verdict = "played"
     elif done.stdout != expected:
         wrong = [i for i, pair in enumerate(zip(done.stdout, expected)) if pair[0] != pair[1]]

@@ -11,3 +11,6 @@ $(BUILD)/tests/unit/test_post_engines $(BUILD)/tests/fuzz/fuzz_post_registers: \
 	$(call objects,tests/unit/post_rig.c)
 $(BUILD)/tests/unit/test_post_arithmetic $(BUILD)/tests/unit/test_post_engines \
 $(BUILD)/tests/fuzz/fuzz_post_registers: $(BUILD)/obj/libmodel.a $(BUILD)/obj/libregisters.a
+
+$(addprefix $(BUILD)/tests/unit/test_model_,registers schedule faults): \
+	$(call objects,tests/unit/model_bench.c) $(BUILD)/obj/libmodel.a $(BUILD)/obj/libregisters.a

@@ -26,10 +26,19 @@ static bool contains(const struct range *range, u64 address, size_t size)
 	       address - range->base <= range->size - size;
 }
 
-static bool overlaps(const struct range *range, u64 address, size_t size)
+/* QEMU adds RAM in whole pages. What lies beyond a small SRAM is out of the device's reach. */
+static u64 sram_pages(const struct settings *settings)
 {
-	return address >= range->base ? address - range->base < range->size :
-					range->size && range->base - address < size;
+	return (settings->sram.size + PAGE_SIZE - 1) & -PAGE_SIZE;
+}
+
+static bool touches_sram_pages(const struct settings *settings, u64 address, size_t size)
+{
+	u64 base = settings->sram.base;
+
+	if (!settings->sram.size)
+		return false;
+	return address >= base ? address - base < sram_pages(settings) : base - address < size;
 }
 
 /* Returns NULL where the port does not reach. */
@@ -44,7 +53,7 @@ static struct host_space *route(const struct device *device, unsigned int port, 
 	if (port == DLA_RAM_CV && !shared)
 		return NULL;
 	/* Behind an IOMMU, DRAM can have any address. */
-	if (!settings->iommu && overlaps(&settings->sram, address, size))
+	if (!settings->iommu && touches_sram_pages(settings, address, size))
 		return NULL;
 	if (settings->dram.size && !contains(&settings->dram, address, size))
 		return NULL;
@@ -224,7 +233,6 @@ void device_start(void *context)
 	if (settings->control != NO_ADDRESS)
 		host_add_window(&control_window, device, settings->control, CONTROL_SIZE);
 	if (settings->sram.size)
-		host_add_ram(settings->sram.base,
-			     (settings->sram.size + PAGE_SIZE - 1) & -PAGE_SIZE);
+		host_add_ram(settings->sram.base, sram_pages(settings));
 	runner_start(device);
 }
