@@ -162,7 +162,10 @@ struct conv *conv_create(struct model *model);
 void conv_destroy(struct conv *conv);
 /* Empties the convolution buffer. */
 void conv_reset(struct conv *conv);
-/* Fetch and check in one, since CDMA is enabled last. Fills CDMA's counters. */
+/*
+ * Fetch and check in one, since CDMA is enabled last. Fills CDMA's counters. Corrupt compressed
+ * weights make it fail with no violation, since no driver can check for them.
+ */
 bool conv_fetch(struct conv *conv, unsigned int slot, struct conv_regs *regs,
 		struct conv_estimate *estimate);
 /* Fills CACC's counter. */
