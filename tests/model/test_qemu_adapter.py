@@ -133,7 +133,7 @@ def test_dma_reaches_only_ram_in_the_allowed_range(start):
 
 @pytest.mark.parametrize("shared", [False, True])
 def test_each_port_reaches_its_own_memory(start, shared):
-    machine = start(f"{FULL},sram={SRAM:#x},sram-size=0x400,shared-ports={'on' if shared else 'off'}")
+    machine = start(f"{FULL},sram={SRAM:#x},sram-size=0x400" + ",shared-ports=on" * shared)
     assert machine.copies(RAM, SRAM, (MC, CV))
     assert not machine.copies(RAM, SRAM + 0x400, (MC, CV))
     assert machine.copies(RAM, SRAM + 0x100, (MC, MC)) == shared

@@ -8,8 +8,8 @@ import pytest
 
 @pytest.mark.parametrize("cases", ["mode-*", "nvidia-[BCPRS]*"])
 def test_recorded_logs_give_the_recorded_outputs(top, build, test_data, cases):
-    result = subprocess.run([top / "tests/replay/replay.py", "--player", build / "tests/model-replay",
-                             *sorted((test_data / "networks").glob(cases))],
+    command = [top / "tests/replay/replay.py", "--player", build / "tests/model-replay"]
+    result = subprocess.run([*command, *sorted((test_data / "networks").glob(cases))],
                             capture_output=True, text=True, timeout=600, check=False)
     lines = result.stdout.splitlines()
     assert result.returncode == 0, result.stdout + result.stderr

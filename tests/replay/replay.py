@@ -48,7 +48,8 @@ class Table:
         return self.data[span.start:span.stop]
 
     def numbers(self, field: int, kind: str) -> list[int]:
-        return [self.read(kind, at) for at in self.span(self.position(field), struct.calcsize(kind))]
+        span = self.span(self.position(field), struct.calcsize(kind))
+        return [self.read(kind, at) for at in span]
 
     def tables(self, field: int) -> list["Table"]:
         return [Table(self.data, at) for at in self.span(self.position(field), 4)]
@@ -129,8 +130,8 @@ def replay(player: Path, run: Path, options: str = "") -> Result:
         wrong = [i for i, pair in enumerate(zip(done.stdout, expected)) if pair[0] != pair[1]]
         padding = ", which may be padding" if case.get("ignore_padding") else ""
         result.verdict = "wrong"
-        result.messages.append(f"{len(wrong)} of {len(expected)} bytes differ{padding}: " + " ".join(
-            f"[{i:#x}] {done.stdout[i]:02x} not {expected[i]:02x}" for i in wrong[:4]))
+        first = " ".join(f"[{i:#x}] {done.stdout[i]:02x} not {expected[i]:02x}" for i in wrong[:4])
+        result.messages.append(f"{len(wrong)} of {len(expected)} bytes differ{padding}: {first}")
     return result
 
 

@@ -177,8 +177,8 @@ static void run_rubik(u32 mode, u32 channels, u32 from, u32 to)
 static void rubik_splits_merges_and_contracts(void **state)
 {
 	(void)state;
-	memcpy(memory, "abc", 3);
-	memcpy(memory + ATOM, "ABC", 3);
+	memcpy(memory, "abc", 4);
+	memcpy(memory + ATOM, "ABC", 4);
 	run_rubik(1, 3, 0, 0x100);
 	assert_string_equal((char *)memory + 0x100, "aA");
 	assert_string_equal((char *)memory + 0x180, "cC");

@@ -76,7 +76,8 @@ struct conv_unit {
 	struct conv_op op[2];
 	u64 fetches, runs;
 	unsigned int reading; /* how many of CDMA's data and weights are outstanding */
-	bool failed;	      /* a fetch did */
+	bool failed;
+	bool stalled; /* it failed on its data, with no violation */
 	bool busy;
 	struct cube output;
 };
@@ -192,6 +193,7 @@ struct model {
 	struct scratch bdma_data;
 	struct workers *workers;
 	u32 threads;
+	enum isa isa;
 	struct view views[MAX_VIEWS];
 	unsigned int num_views;
 
@@ -205,7 +207,7 @@ struct model {
 	bool line;
 
 	pthread_mutex_t violation_lock;
-	u64 violations;
+	_Atomic u64 violations;
 	char first_violation[MODEL_TEXT_SIZE];
 };
 

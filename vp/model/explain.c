@@ -87,6 +87,8 @@ static void explain_conv(const struct model *model, char *text)
 
 	if (model->hw.stuck[ENGINE_CONV])
 		add(text, "CONV is stuck, as injected");
+	else if (conv->stalled)
+		add(text, "CDMA stalls on corrupt compressed weights");
 	else if (conv->failed)
 		add(text, "CONV stopped at a violation");
 	else if (conv->fetches > conv->runs)

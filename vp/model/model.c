@@ -95,10 +95,11 @@ bool model_violation(struct model *model, const char *format, ...)
 	va_end(arguments);
 
 	pthread_mutex_lock(&model->violation_lock);
-	if (!model->violations++)
+	if (!model->violations)
 		memcpy(model->first_violation, text, sizeof(text));
 	if (model->host.violation)
 		model->host.violation(model->host.context, text);
+	model->violations++;
 	pthread_mutex_unlock(&model->violation_lock);
 	return false;
 }
@@ -123,10 +124,7 @@ struct model_counts model_counts(struct model *model)
 	pthread_mutex_lock(&model->lock);
 	counts = model->counts;
 	pthread_mutex_unlock(&model->lock);
-
-	pthread_mutex_lock(&model->violation_lock);
 	counts.violations = model->violations;
-	pthread_mutex_unlock(&model->violation_lock);
 	return counts;
 }
 

@@ -49,7 +49,7 @@ static void fetch_conv(struct model *model)
 	struct conv_unit *conv = &model->hw.conv;
 	unsigned int slot = conv->fetches & 1;
 	struct conv_op *op = &conv->op[slot];
-	u64 data_at, weights_at;
+	u64 violations = model->violations, data_at, weights_at;
 	bool ok;
 
 	if (conv->failed || conv->reading || conv->fetches - conv->runs == 2 ||
@@ -64,6 +64,7 @@ static void fetch_conv(struct model *model)
 	ok = conv_fetch(model->conv, slot, &op->regs, &op->estimate);
 	phase_end(model);
 	conv->failed = !ok;
+	conv->stalled = !ok && model->violations == violations;
 	if (!ok)
 		return;
 

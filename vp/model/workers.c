@@ -49,10 +49,10 @@ enum isa best_isa(void)
 #endif
 }
 
-/* It needs no lock: model_configure() refuses to change it once an engine has work. */
+/* It holds from fetch to run: model_configure() refuses to change it once there is work. */
 enum isa model_isa(const struct model *model)
 {
-	return model->options.isa;
+	return model->isa;
 }
 
 static void work_on(struct job *job, u32 thread)

@@ -13,7 +13,7 @@ struct host_timer;
 extern const char *const device_properties[]; /* ends with NULL */
 void *device_create(void);
 void device_set(void *device, const char *property, const char *value);
-void device_start(void *device);
+void device_start(void *context);
 
 /* Prints one line and ends QEMU. */
 void host_fatal(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "umd/cli/cli.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool player_fail(const struct player *player, const char *format, ...)
@@ -20,14 +22,11 @@ bool player_fail(const struct player *player, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	for (char *c = text; *c; c++)
-		if (iscntrl((unsigned char)*c))
-			*c = '?';
 
-	fprintf(stderr, "nvdla trace: %s/%s", player->folder, player->script);
 	if (player->line)
-		fprintf(stderr, ":%u", player->line);
-	fprintf(stderr, ": %s\n", text);
+		cli_message("%s/%s:%u: %s", player->folder, player->script, player->line, text);
+	else
+		cli_message("%s/%s: %s", player->folder, player->script, text);
 	return false;
 }
 

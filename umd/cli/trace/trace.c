@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "umd/cli/cli.h"
 #include "umd/cli/trace/player.h"
 
-#define EXIT_USAGE 2
 #define SIM_PREFIX "sim:"
 #define TXN_NAME "input.txn"
 
@@ -29,6 +29,9 @@ struct device {
 
 static bool parse_device(const char *text, struct device *device)
 {
+	char known[MODEL_TEXT_SIZE];
+	size_t used = 0;
+
 	if (!strncmp(text, SIM_PREFIX, strlen(SIM_PREFIX))) {
 		const char *name = text + strlen(SIM_PREFIX);
 		size_t length = strcspn(name, ",");
@@ -42,10 +45,10 @@ static bool parse_device(const char *text, struct device *device)
 		}
 	}
 
-	fprintf(stderr, "nvdla trace: device \"%s\" is not one of", text);
 	for (int i = 0; i < DLA_NUM_CONFIGS; i++)
-		fprintf(stderr, "%s sim:%s", i ? "," : "", dla_configs[i].name);
-	fputc('\n', stderr);
+		used += snprintf(known + used, sizeof(known) - used, " sim:%s",
+				 dla_configs[i].name);
+	cli_usage_message("device \"%s\" is not one of%s", text, known);
 	return false;
 }
 
@@ -65,12 +68,11 @@ static char *find_script(const char *folder)
 	char *name = count == 1 ? strdup(entries[0]->d_name) : NULL;
 
 	if (count < 0) {
-		fprintf(stderr, "nvdla trace: %s: %s\n", folder, strerror(errno));
+		cli_message("%s: %s", folder, strerror(errno));
 		return NULL;
 	}
 	if (count != 1)
-		fprintf(stderr, "nvdla trace: %s: holds %d tests (*.cfg or input.txn), not one\n",
-			folder, count);
+		cli_message("%s: holds %d tests (*.cfg or input.txn), not one", folder, count);
 	while (count)
 		free(entries[--count]);
 	free(entries);
@@ -123,7 +125,9 @@ static bool play_folder(const struct device *device, const char *folder)
 	player.model = model_create(device->config, &host);
 	ok = player.model ? play_script(&player, device->options) :
 			    player_fail(&player, "out of memory");
-	printf("%s %s\n", ok ? "PASS" : "FAIL", folder);
+	fputs(ok ? "PASS " : "FAIL ", stdout);
+	cli_put_safe(folder, stdout);
+	putchar('\n');
 	fflush(stdout);
 
 	model_destroy(player.model);
@@ -143,21 +147,19 @@ int cmd_trace(int argc, char **argv)
 	struct device device;
 	int option, status = EXIT_SUCCESS;
 
-	optind = 0;
-	while ((option = getopt_long(argc, argv, "d:h", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, ":d:h", options, NULL)) != -1) {
 		if (option == 'h') {
 			fputs(usage, stdout);
 			return EXIT_SUCCESS;
 		}
 		if (option != 'd')
-			return EXIT_USAGE;
+			return cli_bad_option(argv, option);
 		name = optarg;
 	}
-	if (!name || optind == argc) {
-		fprintf(stderr, "nvdla trace: it needs %s; see nvdla trace --help\n",
-			name ? "the folder of a test" : "--device sim:CONFIG");
-		return EXIT_USAGE;
-	}
+	if (!name)
+		return cli_usage_error("it needs --device sim:CONFIG");
+	if (optind == argc)
+		return cli_usage_error("it needs the folder of a test");
 	if (!parse_device(name, &device))
 		return EXIT_USAGE;
 
