@@ -14,3 +14,7 @@ $(BUILD)/tests/fuzz/fuzz_post_registers: $(BUILD)/obj/libmodel.a $(BUILD)/obj/li
 
 $(addprefix $(BUILD)/tests/unit/test_model_,registers schedule faults): \
 	$(call objects,tests/unit/model_bench.c) $(BUILD)/obj/libmodel.a $(BUILD)/obj/libregisters.a
+
+$(BUILD)/tests/unit/test_conv_arithmetic $(BUILD)/tests/unit/test_conv_fetch \
+$(BUILD)/tests/fuzz/fuzz_conv: $(call objects,tests/unit/conv_rig.c) $(BUILD)/obj/libmodel.a \
+		$(BUILD)/obj/libregisters.a

@@ -6,7 +6,8 @@
 #define TARGET __attribute__((target("avx2,fma")))
 #define LANES 8
 /* AVX2's multiplication of bytes saturates, so they are widened. */
-#define WORD_FORMAT WORD_2_WIDENED
+#define INPUT_BYTES 2
+#define INPUT_BIAS 0
 #define TILE_VECTORS 2
 #define TILE_WINDOWS 5
 
@@ -54,7 +55,8 @@ INLINE doublev to_doubles(s32v value, int half)
 #include "vp/model/conv/loops_int8.h"
 
 const struct vector_code avx2_code = {
-	.word_format = WORD_FORMAT,
+	.input_bytes = INPUT_BYTES,
+	.input_bias = INPUT_BIAS,
 	.tile_kernels = TILE_KERNELS,
 	.tile_windows = TILE_WINDOWS,
 	.recode_input = recode_input,

@@ -5,7 +5,8 @@
 
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")))
 #define LANES 16
-#define WORD_FORMAT WORD_4_UNSIGNED
+#define INPUT_BYTES 1
+#define INPUT_BIAS 128
 #define TILE_VECTORS 4
 #define TILE_WINDOWS 6
 
@@ -53,7 +54,8 @@ INLINE doublev to_doubles(s32v value, int half)
 #include "vp/model/conv/loops_int8.h"
 
 const struct vector_code avx512_code = {
-	.word_format = WORD_FORMAT,
+	.input_bytes = INPUT_BYTES,
+	.input_bias = INPUT_BIAS,
 	.tile_kernels = TILE_KERNELS,
 	.tile_windows = TILE_WINDOWS,
 	.recode_input = recode_input,

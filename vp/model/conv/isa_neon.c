@@ -5,7 +5,8 @@
 
 #define TARGET
 #define LANES 4
-#define WORD_FORMAT WORD_4_SIGNED
+#define INPUT_BYTES 1
+#define INPUT_BIAS 0
 #define TILE_VECTORS 4
 #define TILE_WINDOWS 4
 
@@ -58,7 +59,8 @@ INLINE doublev to_doubles(s32v value, int half)
 #include "vp/model/conv/loops_int8.h"
 
 const struct vector_code neon_code = {
-	.word_format = WORD_FORMAT,
+	.input_bytes = INPUT_BYTES,
+	.input_bias = INPUT_BIAS,
 	.tile_kernels = TILE_KERNELS,
 	.tile_windows = TILE_WINDOWS,
 	.recode_input = recode_input,

@@ -1,38 +1,39 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The int8 loops. The including file defines WORD_FORMAT, a tile of TILE_VECTORS vectors by
- * TILE_WINDOWS windows that fits its registers, and dot_words().
+ * The int8 loops. The including file defines INPUT_BYTES, INPUT_BIAS, dot_words(), and a tile
+ * of TILE_VECTORS vectors by TILE_WINDOWS windows that fits its registers.
  */
 
 #define TILE_KERNELS (TILE_VECTORS * LANES)
 /* The kernels that are neighbours in the output of every configuration. */
 #define CHUNK (LANES < 8 ? LANES : 8)
+#define BIAS_WORD (INPUT_BIAS * 0x01010101U)
 
 typedef VECTOR_OF(s8, 2 * LANES) half_s8v;
 typedef VECTOR_OF(s16, 2 * LANES) s16v;
 
 static TARGET void recode_input(const s8 *from, void *to, size_t count)
 {
-	if (WORD_FORMAT == WORD_2_WIDENED) {
+	if (INPUT_BYTES == 2) {
 		for (size_t i = 0; i < divide_up(count, sizeof(half_s8v)); i++)
 			((s16v *)to)[i] =
 				__builtin_convertvector(((const half_s8v *)from)[i], s16v);
 	} else {
 		for (size_t i = 0; i < divide_up(count, sizeof(u32v)); i++)
-			((u32v *)to)[i] = ((const u32v *)from)[i] ^ 0x80808080;
+			((u32v *)to)[i] = ((const u32v *)from)[i] ^ BIAS_WORD;
 	}
 }
 
-/* What the sums start from, to cancel the 128 that unsigned input has had added. */
+/* What the sums start from, to cancel the bias of the input. */
 INLINE void find_starts(const struct int8_tile *tile, u32v *starts)
 {
 	const u32v *weights = (const u32v *)tile->weights;
 	u32v sums[TILE_VECTORS] = { 0 };
 
-	for (u32 word = 0; WORD_FORMAT == WORD_4_UNSIGNED && word < tile->words; word++) {
+	for (u32 word = 0; INPUT_BIAS && word < tile->words; word++) {
 		UNROLLED
 		for (int v = 0; v < TILE_VECTORS; v++)
-			sums[v] = dot_words(sums[v], broadcast(0x80808080), *weights++);
+			sums[v] = dot_words(sums[v], broadcast(BIAS_WORD), *weights++);
 	}
 	UNROLLED
 	for (int v = 0; v < TILE_VECTORS; v++)
@@ -80,8 +81,8 @@ static TARGET __attribute__((noinline)) void sum_tile(const struct int8_tile *ti
 
 	UNROLLED
 	for (u32 w = 0; w < TILE_WINDOWS; w++)
-		origins[w] = tile->input + (size_t)windows[smaller(w, count - 1)].origin *
-						   (WORD_FORMAT == WORD_2_WIDENED ? 2 : 1);
+		origins[w] =
+			tile->input + (size_t)windows[smaller(w, count - 1)].origin * INPUT_BYTES;
 	if (count <= 2)
 		sum_windows(tile, origins, 2, starts, results);
 	else

@@ -94,14 +94,14 @@ static void run_piece(void *argument, u32 index, u32 thread)
 	pieces->code->run_tile(&tile);
 }
 
-static const u8 *recoded_input(struct job *job, const struct vector_code *code, u32 word_elements)
+static const u8 *recoded_input(struct job *job, const struct vector_code *code)
 {
 	void *recoded;
 
-	if (code->word_format == WORD_4_SIGNED)
+	if (code->input_bytes == 1 && !code->input_bias)
 		return job->input;
 	recoded = scratch_reserve(job->model, &job->workspace->recoded,
-				  (u64)job->input_elements * sizeof(u32) / word_elements);
+				  (u64)job->input_elements * code->input_bytes);
 	if (recoded)
 		code->recode_input(job->input, recoded, job->input_elements);
 	return recoded;
@@ -114,12 +114,12 @@ bool mac_int8(struct job *job, const struct vector_code *code)
 	struct pieces pieces = {
 		.code = code,
 		.common.job = job,
-		.word_elements = code->word_format == WORD_2_WIDENED ? 2 : 4,
+		.word_elements = sizeof(u32) / code->input_bytes,
 		.windows_each = align_up(divide_up(job->num_windows, wanted), code->tile_windows),
 	};
 	struct int8_tile *common = &pieces.common;
 
-	common->input = recoded_input(job, code, pieces.word_elements);
+	common->input = recoded_input(job, code);
 	if (!common->input || !scratch_reserve(job->model, &workspace->word_offsets,
 					       job->kernel_elements * sizeof(u32)))
 		return false;

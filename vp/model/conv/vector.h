@@ -13,17 +13,10 @@
 /* Longer kernels could overflow a sum of 32 bits. */
 #define INT8_MAX_ELEMENTS ((1 << 17) - 1)
 
-/* How input elements fill the 32-bit word that one instruction multiplies and sums. */
-enum word_format {
-	WORD_4_SIGNED,
-	WORD_4_UNSIGNED, /* with 128 added; the weights stay signed */
-	WORD_2_WIDENED,
-};
-
 /* Some kernels, to be run over some windows. */
 struct int8_tile {
 	const struct job *job;
-	const u8 *input;	 /* in the word format */
+	const u8 *input;	 /* recoded */
 	const u32 *word_offsets; /* in bytes */
 	u32 words;
 	const u32 *weights; /* [word][kernel of the tile] */
@@ -56,7 +49,9 @@ struct fp16_block {
 } __attribute__((aligned(64)));
 
 struct vector_code {
-	enum word_format word_format;
+	/* One instruction multiplies and sums a 32-bit word of elements, which may need recoding. */
+	u32 input_bytes; /* 2 if elements are widened, and weights too */
+	u32 input_bias;	 /* 128 if elements are made unsigned; weights stay signed */
 	u32 tile_kernels, tile_windows;
 	void (*recode_input)(const s8 *from, void *to, size_t count);
 	void (*run_tile)(const struct int8_tile *tile);
