@@ -36,8 +36,7 @@ struct dump_field {
 /* These describe a member of DUMP_TYPE, which each table defines for itself. */
 #define DUMP_MEMBER(member)	(((DUMP_TYPE *)0)->member)
 #define DUMP_AT(member)		.name = #member, .offset = offsetof(DUMP_TYPE, member)
-#define DUMP_SIGNED(value)	_Generic(value, s8: true, s16: true, s32: true, s64: true, \
-					 default: false)
+#define DUMP_SIGNED(value)	((__typeof__(value))-1 < 1)
 #define DUMP_SCALAR(value)	.size = sizeof(value), .is_signed = DUMP_SIGNED(value)
 
 #define NUMBER(member)		{ DUMP_AT(member), DUMP_SCALAR(DUMP_MEMBER(member)) }
