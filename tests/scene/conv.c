@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: MIT
+/* Convolution layers. */
+#include "tests/scene/parts.h"
+
+#define RGBA 4
+
+/* Weights are a tensor whose channels run through one kernel's after another's. */
+struct conv {
+	struct scene *scene;
+	const struct tensor *in;
+	struct dla_conv_op_desc op;
+	struct tensor *weights;
+	int kernels;
+};
+
+/* Of the convolution buffer. nv_full's entries are twice as wide as its banks are said to be. */
+static int entry_size(const struct dla_config *config)
+{
+	return (int)config->cbuf_bank_width * (config->map == DLA_MAP_V1 ? 2 : 1);
+}
+
+static s32 weight(const struct conv *conv, int kernel, int x, int y, int c)
+{
+	return *element(conv->weights, x, y, kernel * conv->in->channels + c);
+}
+
+static s64 sum_window(const struct conv *conv, int out_x, int out_y, int kernel)
+{
+	const struct dla_conv_op_desc *op = &conv->op;
+	s64 sum = 0;
+
+	for (int j = 0; j < conv->weights->height; j++) {
+		for (int i = 0; i < conv->weights->width; i++) {
+			int x = out_x * op->conv_stride_x + i * op->dilation_x - op->pad_x_left;
+			int y = out_y * op->conv_stride_y + j * op->dilation_y - op->pad_y_top;
+
+			for (int c = 0; c < conv->in->channels; c++)
+				sum += (s64)weight(conv, kernel, i, j, c) *
+				       (is_inside(conv->in, x, y) ? *element(conv->in, x, y, c) :
+								    op->pad_val);
+		}
+	}
+	return sum;
+}
+
+static int output_size(int padded, int kernel, int dilation, int stride)
+{
+	return (padded - (kernel - 1) * dilation - 1) / stride + 1;
+}
+
+static struct tensor *compute(const struct conv *conv, u32 *saturations)
+{
+	const struct dla_conv_op_desc *op = &conv->op;
+	const struct tensor *in = conv->in;
+	struct tensor *out =
+		scene_tensor(conv->scene, in->precision,
+			     output_size(in->width + op->pad_x_left + op->pad_x_right,
+					 conv->weights->width, op->dilation_x, op->conv_stride_x),
+			     output_size(in->height + op->pad_y_top + op->pad_y_bottom,
+					 conv->weights->height, op->dilation_y, op->conv_stride_y),
+			     conv->kernels);
+
+	for_each_element(out, x, y, k) {
+		s64 sum = shift_right(sum_window(conv, x, y, k), op->out_cvt.truncate);
+
+		*element(out, x, y, k) = (s32)saturate(sum, 32);
+		*saturations += sum != saturate(sum, 32);
+	}
+	return out;
+}
+
+static int min_int(int a, int b)
+{
+	return a < b ? a : b;
+}
+
+/* For a picture, the hardware sees each row of a kernel as one point with many channels. */
+static s32 stored_weight(const struct conv *conv, int kernel, int point, int c)
+{
+	if (conv->op.data_format != FORMAT_FEATURE)
+		return weight(conv, kernel, c / conv->in->channels, point, c % conv->in->channels);
+	return weight(conv, kernel, point % conv->weights->width, point / conv->weights->width, c);
+}
+
+/* From fastest to slowest: channel, kernel, point, run of channels, group of kernels. */
+static u8 *store_group(const struct conv *conv, int first, int last, u8 *place)
+{
+	const struct dla_conv_op_desc *op = &conv->op;
+	int run = (int)conv->scene->config->atomic_c;
+
+	for (int start = 0; start < op->kernel_channel_csc; start += run) {
+		int end = min_int(start + run, op->kernel_channel_csc);
+
+		for (int point = 0; point < op->kernel_width_csc * op->kernel_height_csc; point++) {
+			for (int k = first; k < last; k++) {
+				for (int c = start; c < end; c++) {
+					scene_store(place, op->in_precision,
+						    stored_weight(conv, k, point, c));
+					place += element_size(op->in_precision);
+				}
+			}
+		}
+	}
+	return place;
+}
+
+static struct dla_data_cube store_weights(const struct conv *conv)
+{
+	struct scene *scene = conv->scene;
+	int group = (int)scene->config->atomic_k / element_size(conv->in->precision);
+	u32 size = CEIL(conv->op.bytes_per_kernel * conv->kernels, entry_size(scene->config)) *
+		   entry_size(scene->config);
+	int buffer = scene_add_buffer(scene, size);
+	u8 *place = memset(scene->buffers[buffer].bytes, 0, size);
+
+	for (int first = 0; first < conv->kernels; first += group)
+		place = store_group(conv, first, min_int(first + group, conv->kernels), place);
+
+	return (struct dla_data_cube){ .address = (s16)buffer,
+				       .size = size,
+				       .width = conv->op.kernel_width_csc,
+				       .height = conv->op.kernel_height_csc,
+				       .channel = conv->op.kernel_channel_csc };
+}
+
+static void make_weights(struct conv *conv)
+{
+	static const int limits[] = { 128, 2000, 1 };
+	int precision = conv->in->precision;
+
+	conv->weights =
+		scene_tensor(conv->scene, precision, conv->op.kernel_width_csc,
+			     conv->op.kernel_height_csc, conv->in->channels * conv->kernels);
+	for_each_element(conv->weights, x, y, c)
+		*element(conv->weights, x, y, c) =
+			scene_random_value(conv->scene, precision, limits[precision]);
+}
+
+/* Points share an entry of the convolution buffer only if two or more fit in whole. */
+static int feature_entries(const struct dla_config *config, const struct tensor *in)
+{
+	int atoms_per_entry = entry_size(config) / (int)config->atom_size;
+	int atoms = CEIL(in->channels * element_size(in->precision), (int)config->atom_size);
+	int rest = atoms % atoms_per_entry;
+
+	return atoms / atoms_per_entry * in->width +
+	       (rest ? CEIL(in->width, atoms_per_entry / rest) : 0);
+}
+
+static void describe(struct conv *conv, const struct tensor *out, int entries)
+{
+	const struct dla_config *config = conv->scene->config;
+	int depth = (int)(config->cbuf_bank_depth * config->cbuf_bank_width) / entry_size(config);
+	struct dla_conv_op_desc *op = &conv->op;
+	const struct tensor *in = conv->in;
+
+	op->in_precision = op->out_precision = in->precision;
+	op->batch = 1;
+	op->fetch_grain = 1;
+	op->out_cvt.scale = 1;
+	op->entry_per_slice = entries;
+	op->release = in->height;
+	op->data_bank = CEIL(entries * in->height, depth);
+	op->weight_bank = config->cbuf_banks - op->data_bank;
+	op->input_width_csc = in->width;
+	op->input_height_csc = in->height;
+	op->input_channel_csc = in->channels;
+	op->input_width_cmac = out->width;
+	op->input_height_cmac = out->height;
+	op->bytes_per_kernel = op->kernel_width_csc * op->kernel_height_csc *
+			       op->kernel_channel_csc * element_size(in->precision);
+}
+
+static struct tensor *add_conv(struct conv *conv, int entries)
+{
+	static const struct dla_data_cube none = { .address = -1 };
+	struct scene *scene = conv->scene;
+	int index = scene_add_operation(scene, DLA_OP_CONV);
+	struct tensor *out = compute(conv, &scene->stats[index].conv_stat.saturation_count);
+
+	describe(conv, out, entries);
+	scene->operations[index].conv_op = conv->op;
+	scene->surfaces[index].conv_surface = (struct dla_conv_surface_desc){
+		.weight_data = store_weights(conv),
+		.wmb_data = none,
+		.wgs_data = none,
+		.src_data = conv->in->cube,
+		.dst_data = out->cube,
+	};
+	scene_add_dependency(scene, conv->in, index);
+	out->producer = index;
+	return out;
+}
+
+struct tensor *scene_conv(struct scene *scene, const struct tensor *in, struct dla_conv_op_desc op,
+			  int kernels)
+{
+	struct conv conv = { scene, in, op, NULL, kernels };
+
+	make_weights(&conv);
+	conv.op.data_format = FORMAT_FEATURE;
+	conv.op.kernel_channel_csc = in->channels;
+	return add_conv(&conv, feature_entries(scene->config, in));
+}
+
+/* Puts a picture of noise and the ROI array in buffers, and returns the region as a tensor. */
+static struct tensor *crop(struct scene *scene, const struct dla_roi_desc *roi)
+{
+	struct dla_roi_array_desc header = { .array_length = 1 };
+	struct tensor *in = scene_tensor(scene, PRECISION_INT8, (int)(roi->right - roi->left + 1),
+					 (int)(roi->bottom - roi->top + 1), RGBA);
+	size_t stride = CEIL((roi->right + 1) * RGBA, 32) * (size_t)32;
+	int picture = scene_add_buffer(scene, stride * (roi->bottom + 1));
+	int array = scene_add_buffer(scene, sizeof(header) + sizeof(*roi));
+	const s8 *pixels = (const s8 *)scene->buffers[picture].bytes;
+
+	for_each_element(in, x, y, c)
+		*element(in, x, y, c) =
+			(s32)pixels[(roi->top + y) * stride + (size_t)(roi->left + x) * RGBA + c];
+	in->cube.type = DLA_MEM_MC;
+	in->cube.line_stride = stride;
+	in->cube.surf_stride = 0;
+
+	memcpy(scene->buffers[array].bytes, &header, sizeof(header));
+	memcpy(scene->buffers[array].bytes + sizeof(header), roi, sizeof(*roi));
+	scene->network.dynamic_roi = 1;
+	scene->network.input_layer = (s16)scene->network.num_operations;
+	scene->network.surface_index = (s16)picture;
+	scene->network.roi_array_index = (s16)array;
+	return in;
+}
+
+struct tensor *scene_roi_conv(struct scene *scene, const struct dla_roi_desc *roi,
+			      struct dla_conv_op_desc op, int kernels)
+{
+	int entry = entry_size(scene->config);
+	struct conv conv = { scene, crop(scene, roi), op, NULL, kernels };
+
+	make_weights(&conv);
+	conv.op.data_format = FORMAT_T_A8B8G8R8;
+	conv.op.pixel_override = PIXEL_OVERRIDE_INT;
+	conv.op.kernel_channel_csc = op.kernel_width_csc * RGBA;
+	conv.op.kernel_width_csc = 1;
+	return add_conv(&conv,
+			CEIL((conv.in->width + op.pad_x_left + op.pad_x_right) * RGBA, entry));
+}
