@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef CLI_DOCTOR_H
+#define CLI_DOCTOR_H
+
+#include <nvdla/runtime.h>
+
+#include "umd/cli/cli.h"
+
+struct patient {
+	const char *name; /* as the user gave it */
+	struct nvdla_device *device;
+	const struct nvdla_device_info *info;
+	uint64_t interrupts, lost_interrupts; /* the device's totals when it was opened */
+};
+
+enum verdict {
+	VERDICT_OK,
+	VERDICT_FAILED,
+	VERDICT_SKIPPED,
+};
+
+struct finding {
+	enum verdict verdict;
+	char seen[400];
+	const char *cause; /* of a failure */
+};
+
+CLI_PRINTF(3) void conclude(struct finding *finding, enum verdict verdict, const char *format, ...);
+
+#define passed(finding, ...) conclude(finding, VERDICT_OK, __VA_ARGS__)
+#define skipped(finding, ...) conclude(finding, VERDICT_SKIPPED, __VA_ARGS__)
+#define failed(finding, why, ...)                                                                  \
+	((finding)->cause = (why), conclude(finding, VERDICT_FAILED, __VA_ARGS__))
+
+/* system.c: what must hold before a device can be opened. */
+void check_module(struct patient *patient, struct finding *finding);
+void check_device_tree(struct patient *patient, struct finding *finding);
+void check_permissions(struct patient *patient, struct finding *finding);
+
+/* hardware.c */
+void check_registers(struct patient *patient, struct finding *finding);
+void check_interrupt(struct patient *patient, struct finding *finding);
+void check_dma(struct patient *patient, struct finding *finding);
+void check_engine(struct patient *patient, unsigned int engine, struct finding *finding);
+
+/* exercises.c: small jobs whose results plain C can tell. */
+
+enum exercise_buffer {
+	BUFFER_NONE,
+	BUFFER_INPUT,
+	BUFFER_OUTPUT,
+	BUFFER_WEIGHTS,
+	NUM_BUFFERS
+};
+
+struct exercise_task {
+	const struct nvdla_device_info *device;
+	struct dla_network_desc network;
+	struct dla_common_op_desc graph[2];
+	union dla_operation_container operations[2];
+	union dla_surface_container surfaces[2];
+	struct dla_lut_param lut;
+};
+
+/* Every buffer is one surface of this many atoms, full of int8 values. */
+#define EXERCISE_WIDTH 64
+#define EXERCISE_HEIGHT 32
+
+struct exercise_data {
+	size_t atom;
+	const int8_t *input, *weights;
+	int8_t *output;
+};
+
+struct exercise {
+	const char *what;
+	void (*describe)(struct exercise_task *task);
+	/* Changes the bytes of the output that the job should write. */
+	void (*compute)(const struct exercise_data *data);
+};
+
+extern const struct exercise copy_exercise;
+extern const struct exercise engine_exercises[DLA_OP_NUM];
+
+struct nvdla_network *exercise_network(struct nvdla_device *device,
+				       const struct exercise *exercise);
+
+#endif

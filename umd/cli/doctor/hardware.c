@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: MIT
+/* Runs the exercises, and reads what their failures say about a board. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <drm/nvdla_drm.h>
+
+#include "umd/cli/doctor/doctor.h"
+
+/* Twice in each register group, with new data every time to catch stale caches. */
+#define ROUNDS 4
+#define UNWRITTEN 0x5a
+
+static const char no_memory[] =
+	"the device's memory is used up or too small: check its memory-region, or the kernel's cma=";
+static const char stalled[] =
+	"the registers answer but no operation ends: the core clock may be off, the reset held, or "
+	"the memory port not connected";
+static const char dead[] =
+	"a status bit does not follow what is written, or the device hung earlier and has no reset "
+	"line: check the register window and the configuration, then reset the hardware";
+static const char engine_stalled[] =
+	"the hardware was built without this engine, or as another configuration than the driver "
+	"takes it for";
+static const char no_interrupt[] =
+	"the interrupt is not wired as the device tree says: check its number, its controller, and "
+	"that it is level-triggered and active high";
+static const char writes_astray[] =
+	"the device sees memory at other addresses than the CPU: check memory-region, dma-ranges, "
+	"iommus and the width of the address bus";
+static const char bad_memory_path[] =
+	"the caches are not coherent although the device tree says dma-coherent, or the memory "
+	"port's width or timing is wrong";
+static const char engine_wrong[] =
+	"the hardware was built as another configuration than the driver takes it for, or misses "
+	"its timing at this clock";
+
+struct trial {
+	struct nvdla_network *network;
+	struct nvdla_request *request;
+	int8_t *memory[NUM_BUFFERS];
+	int8_t *expected;
+	size_t size;
+	uint32_t random;
+	/* Of the last round. */
+	size_t wrong, unwritten;
+};
+
+static bool bind_memory(const struct patient *patient, struct trial *trial, unsigned int index)
+{
+	struct nvdla_buffer *buffer = nvdla_buffer_create(patient->device, trial->size, 0);
+
+	if (buffer && !nvdla_request_bind_buffer(trial->request, index, buffer, 0))
+		trial->memory[index] = nvdla_buffer_map(buffer);
+	nvdla_buffer_free(buffer);
+	return trial->memory[index];
+}
+
+static bool set_up(const struct patient *patient, const struct exercise *exercise,
+		   struct trial *trial)
+{
+	trial->network = exercise_network(patient->device, exercise);
+	trial->request = trial->network ? nvdla_request_create(trial->network) : NULL;
+	return trial->request && bind_memory(patient, trial, BUFFER_INPUT) &&
+	       bind_memory(patient, trial, BUFFER_OUTPUT) &&
+	       bind_memory(patient, trial, BUFFER_WEIGHTS);
+}
+
+static void fill_random(struct trial *trial, int8_t *memory)
+{
+	for (size_t i = 0; i < trial->size; i++) {
+		trial->random = trial->random * 1664525 + 1013904223;
+		memory[i] = (int8_t)(trial->random >> 24);
+	}
+}
+
+static bool run_round(const struct patient *patient, const struct exercise *exercise,
+		      struct trial *trial)
+{
+	int8_t *output = trial->memory[BUFFER_OUTPUT];
+
+	fill_random(trial, trial->memory[BUFFER_INPUT]);
+	fill_random(trial, trial->memory[BUFFER_WEIGHTS]);
+	memset(output, UNWRITTEN, trial->size);
+	memset(trial->expected, UNWRITTEN, trial->size);
+	exercise->compute(
+		&(struct exercise_data){ patient->info->atom_size, trial->memory[BUFFER_INPUT],
+					 trial->memory[BUFFER_WEIGHTS], trial->expected });
+	if (nvdla_request_run(trial->request))
+		return false;
+	trial->wrong = trial->unwritten = 0;
+	for (size_t i = 0; i < trial->size; i++) {
+		trial->wrong += output[i] != trial->expected[i];
+		trial->unwritten += output[i] == UNWRITTEN;
+	}
+	return true;
+}
+
+/* What to blame if a job does not end, and if its result is wrong. NULL ignores the result. */
+struct suspects {
+	const char *stall;
+	const char *wrong_result;
+};
+
+static void try_exercise(const struct patient *patient, const struct exercise *exercise,
+			 struct suspects suspects, struct finding *finding)
+{
+	size_t size = (size_t)EXERCISE_WIDTH * EXERCISE_HEIGHT * patient->info->atom_size;
+	struct trial trial = { .size = size, .expected = cli_allocate(size, 1) };
+	bool ran = set_up(patient, exercise, &trial);
+
+	for (int round = 0; ran && round < ROUNDS && !(trial.wrong && suspects.wrong_result);
+	     round++)
+		ran = run_round(patient, exercise, &trial);
+	if (!ran)
+		failed(finding,
+		       errno == ENOMEM ? no_memory :
+		       errno == EIO    ? dead :
+					 suspects.stall,
+		       "%s", nvdla_last_error());
+	else if (suspects.wrong_result && trial.unwritten == size)
+		failed(finding, writes_astray, "%s ended, but wrote nothing to its buffer",
+		       exercise->what);
+	else if (suspects.wrong_result && trial.wrong)
+		failed(finding, suspects.wrong_result, "%s: %zu of %zu bytes differ from plain C",
+		       exercise->what, trial.wrong, size);
+	else
+		passed(finding, "%s agrees with plain C", exercise->what);
+	nvdla_request_free(trial.request);
+	nvdla_network_free(trial.network);
+	free(trial.expected);
+}
+
+static uint64_t total(const struct patient *patient, enum nvdla_total which)
+{
+	uint64_t value = 0;
+
+	nvdla_device_get_total(patient->device, which, &value);
+	return value;
+}
+
+static void notice_lost_interrupts(const struct patient *patient, struct finding *finding)
+{
+	uint64_t lost = total(patient, NVDLA_TOTAL_LOST_INTERRUPTS) - patient->lost_interrupts;
+
+	if (lost && finding->verdict == VERDICT_OK)
+		failed(finding, no_interrupt,
+		       "only polling found %" PRIu64 " completion%s: the interrupt did not arrive",
+		       lost, lost == 1 ? "" : "s");
+}
+
+void check_registers(struct patient *patient, struct finding *finding)
+{
+	patient->device = nvdla_device_open(patient->name);
+	if (!patient->device) {
+		failed(finding,
+		       "the device's name is wrong, or its driver is not the one that goes with this library",
+		       "%s", nvdla_last_error());
+		return;
+	}
+	patient->info = nvdla_device_get_info(patient->device);
+	patient->interrupts = total(patient, NVDLA_TOTAL_INTERRUPTS);
+	patient->lost_interrupts = total(patient, NVDLA_TOTAL_LOST_INTERRUPTS);
+	try_exercise(patient, &copy_exercise, (struct suspects){ stalled, NULL }, finding);
+	if (finding->verdict == VERDICT_OK)
+		passed(finding, "%s is an %s with map v%u; both groups start and end an operation",
+		       patient->info->name, patient->info->config, patient->info->register_map);
+}
+
+/* Of the jobs that check_registers() ran. */
+void check_interrupt(struct patient *patient, struct finding *finding)
+{
+	uint64_t arrived = total(patient, NVDLA_TOTAL_INTERRUPTS) - patient->interrupts;
+
+	passed(finding, "%" PRIu64 " arrived for %d jobs", arrived, ROUNDS);
+	notice_lost_interrupts(patient, finding);
+	if (!arrived && finding->verdict == VERDICT_OK)
+		failed(finding, no_interrupt, "none arrived for %d jobs", ROUNDS);
+}
+
+void check_dma(struct patient *patient, struct finding *finding)
+{
+	try_exercise(patient, &copy_exercise, (struct suspects){ stalled, bad_memory_path },
+		     finding);
+	notice_lost_interrupts(patient, finding);
+}
+
+void check_engine(struct patient *patient, unsigned int engine, struct finding *finding)
+{
+	unsigned int features = patient->info->features;
+
+	if ((engine == DLA_OP_BDMA && !(features & NVDLA_FEATURE_BDMA)) ||
+	    (engine == DLA_OP_RUBIK && !(features & NVDLA_FEATURE_RUBIK))) {
+		skipped(finding, "this device has none");
+		return;
+	}
+	try_exercise(patient, &engine_exercises[engine],
+		     (struct suspects){ engine_stalled, engine_wrong }, finding);
+	notice_lost_interrupts(patient, finding);
+}
