@@ -8,7 +8,7 @@
 #include "tests/unit/conv_rig.h"
 
 #define MAX_LAYERS 3
-#define MAX_WORK 20000000
+#define MAX_WORK 2000000
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

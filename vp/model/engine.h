@@ -65,6 +65,7 @@ struct lut {
 struct cube {
 	u32 width, height, channels, batches;
 	enum precision precision;
+	bool winograd;	  /* CACC sends it in tiles, which SDP must expect */
 	u32 lanes;	  /* elements of that precision in a memory atom */
 	const void *data; /* from CACC s32, or fp32 for fp16; from SDP s8, s16 or fp16 */
 };

@@ -175,6 +175,7 @@ static struct cube output_shape(const struct layer *layer)
 		.channels = layer->kernels,
 		.batches = layer->batches,
 		.precision = layer->precision,
+		.winograd = layer->mode == LAYER_WINOGRAD,
 		.lanes = layer->lanes,
 	};
 }
