@@ -246,6 +246,7 @@ void draft_roi(struct draft *draft, u32 index, struct dla_data_cube *src, u32 le
 	draft->network.dynamic_roi = 1;
 	draft->network.input_layer = (s16)index;
 	draft->network.surface_index = src->address;
-	draft->roi = (struct dla_roi_desc){ left, top, left + src->width - 1, top + src->height - 1 };
+	draft->roi =
+		(struct dla_roi_desc){ left, top, left + src->width - 1, top + src->height - 1 };
 	src->address = -1;
 }

@@ -93,8 +93,8 @@ static u32 tile(u32 before, u32 size, u8 *after, u32 stride)
 static void make_winograd(const struct dla_config *config, struct dla_conv_op_desc *op)
 {
 	u32 lanes = config->atom_size / element_size(op->in_precision);
-	u32 atoms = DIV_ROUND_UP(op->input_channel_csc, lanes) * op->conv_stride_x *
-		    op->conv_stride_y;
+	u32 atoms =
+		DIV_ROUND_UP(op->input_channel_csc, lanes) * op->conv_stride_x * op->conv_stride_y;
 
 	op->conv_mode = CONV_MODE_WINOGRAD;
 	op->input_width_csc =

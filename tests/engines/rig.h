@@ -29,7 +29,11 @@ struct rig {
 	const struct dla_reach *reach;
 };
 
-enum rig_result { RIG_FINISHED, RIG_VIOLATION, RIG_HUNG };
+enum rig_result {
+	RIG_FINISHED,
+	RIG_VIOLATION,
+	RIG_HUNG
+};
 
 /* Returns 0, or the firmware's error and fault. Either way, rig_release() must follow. */
 int rig_plan(struct rig *rig, const struct draft *draft, const struct dla_config *config);

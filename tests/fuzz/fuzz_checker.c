@@ -280,9 +280,12 @@ static struct target roll_target(struct dice *dice, struct draft *draft)
 		sizeof(struct dla_cdp_op_desc),	 sizeof(struct dla_rubik_op_desc),
 	};
 	static const u8 surface_sizes[] = {
-		4 + 2 * sizeof(struct dla_bdma_transfer_desc), sizeof(struct dla_conv_surface_desc),
-		sizeof(struct dla_sdp_surface_desc),	       sizeof(struct dla_pdp_surface_desc),
-		sizeof(struct dla_cdp_surface_desc),	       sizeof(struct dla_rubik_surface_desc),
+		4 + 2 * sizeof(struct dla_bdma_transfer_desc),
+		sizeof(struct dla_conv_surface_desc),
+		sizeof(struct dla_sdp_surface_desc),
+		sizeof(struct dla_pdp_surface_desc),
+		sizeof(struct dla_cdp_surface_desc),
+		sizeof(struct dla_rubik_surface_desc),
 	};
 	u32 index = roll(dice, draft->network.num_operations);
 	u32 engine = draft->graph[index].op_type % DLA_OP_NUM;
