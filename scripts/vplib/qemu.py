@@ -80,7 +80,7 @@ def share_arguments(tag: str, folder: Path, writable: bool) -> list[str]:
 
 def kernel_arguments(spec: Spec) -> list[str]:
     words = ["console=ttyAMA0", "quiet", "panic=-1", "oops=panic", "nokaslr", "audit=0",
-             "cryptomgr.notests", "printk.devkmsg=on", "log_buf_len=1M"]
+             "cryptomgr.notests", "printk.devkmsg=on", "log_buf_len=1M", "pty.legacy_count=0"]
     if spec.ram > spec.memory:
         words.append(f"mem={spec.memory // MIB}M")
     # Without a region or an IOMMU, large buffers come from the default contiguous pool.

@@ -19,9 +19,9 @@ REGION_FORMS = {
 }
 
 RAM_BASE = 1 * GIB
-MAX_DEVICES = 8
+MAX_DEVICES = 16
 MAX_WINDOW = 1 * MIB
-MAX_SRAM = 32 * MIB
+MAX_SRAM = 16 * MIB
 
 
 @dataclass(frozen=True)
