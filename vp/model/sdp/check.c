@@ -97,6 +97,8 @@ bool sdp_check_program(struct model *model, const struct sdp_program *program,
 		return model_violation(model, "SDP: SDP_RDMA disagrees on FLYING_MODE");
 	if (from_cacc && !feature_check_source(model, "SDP", &program->cube, "CACC", from_cacc))
 		return false;
+	if (from_cacc && from_cacc->winograd != program->winograd)
+		return model_violation(model, "SDP: CACC disagrees on Winograd mode");
 	if (fetch && !feature_check_source(model, "SDP", &program->cube, "SDP_RDMA", &fetch->cube))
 		return false;
 	return check_operands(model, program, fetch);
