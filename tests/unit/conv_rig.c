@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tests/unit/conv_rig.h"
+#include "vp/model/core.h"
 
 #define PAIR(low, high) ((low) | (high) << 16)
 #define SIZE_PAIR(extent) PAIR((extent).x - 1, (extent).y - 1)
@@ -42,10 +43,17 @@ struct rig *rig_create(const char *config, const char *options)
 	rig->config = dla_config_by_name(config);
 	rig->model = model_create(rig->config, &host);
 	rig->conv = conv_create(rig->model);
-	if (model_configure(rig->model, options, error))
-		return rig;
-	rig_destroy(rig);
-	return NULL;
+	if (!model_configure(rig->model, options, error)) {
+		rig_destroy(rig);
+		return NULL;
+	}
+
+	/* Options reach the engines when a phase begins. */
+	pthread_mutex_lock(&rig->model->lock);
+	phase_begin(rig->model);
+	phase_end(rig->model);
+	pthread_mutex_unlock(&rig->model->lock);
+	return rig;
 }
 
 void rig_destroy(struct rig *rig)

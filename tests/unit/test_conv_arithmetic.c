@@ -247,7 +247,8 @@ static void compare_layer(struct rig *portable, struct rig *vector, enum layer_m
 	assert_memory_equal(portable->cube.data, vector->cube.data, rig_result_bytes(portable));
 }
 
-static void compare_with_portable(const char *isa)
+/* Returns false if the CPU lacks the instructions. */
+static bool compare_with_portable(const char *isa)
 {
 	/* Any bits; then without NaNs: all scales, small ones and the largest apart. */
 	static const u16 fp16_masks[] = { 0xffff, 0xfbff, 0xbfff, 0x8fff, 0xfc00 };
@@ -256,7 +257,8 @@ static void compare_with_portable(const char *isa)
 		struct rig *vector = rig_create(dla_configs[config].name, isa), *portable;
 
 		if (!vector)
-			return;
+			return false;
+		assert_true(model_isa(vector->model) != ISA_PORTABLE);
 		portable = rig_create(dla_configs[config].name, "isa=portable");
 		for (int i = 0; i < 16; i++)
 			compare_layer(portable, vector, i % 2, PRECISION_INT8, 0xff);
@@ -266,13 +268,19 @@ static void compare_with_portable(const char *isa)
 		rig_destroy(portable);
 		rig_destroy(vector);
 	}
+	return true;
 }
 
 static void vector_code_equals_portable(void **state)
 {
+	static const char *const options[] = { "isa=avx2", "isa=avx512", "isa=neon" };
+	bool compared = false;
+
 	(void)state;
-	compare_with_portable("isa=avx2");
-	compare_with_portable("isa=best");
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		compared |= compare_with_portable(options[i]);
+	if (!compared)
+		skip();
 }
 
 int main(void)

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: MIT
+"""The model's NEON loops, through its unit tests cross-built for arm64."""
+
+import subprocess
+
+from vplib import build
+from vplib.host import BUILD
+from vplib.toolchain import ARM64
+
+
+def test_neon_convolution_equals_portable_code_and_plain_c():
+    program = BUILD / ARM64.arch / "tests/unit/test_conv_arithmetic"
+    build.user_space(ARM64, [str(build.as_make_names_it(program))])
+    folders = ARM64.library_folders()
+    result = subprocess.run(
+        ["qemu-aarch64", "-cpu", "cortex-a53", folders[-1] / "ld-linux-aarch64.so.1",
+         "--library-path", ":".join(map(str, folders)), program],
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=600)
+    assert result.returncode == 0, result.stdout
+    assert "OK ] vector_code_equals_portable" in result.stdout
