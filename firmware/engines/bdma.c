@@ -65,7 +65,8 @@ static int emit_bdma(struct dla_lowering *lowering, const struct dla_bdma_transf
 	       dla_emit_address(lowering, BDMA_CFG_DST_ADDR_LOW, BDMA_CFG_DST_ADDR_HIGH, to);
 }
 
-static int lower_transfer(struct dla_lowering *lowering, const struct dla_bdma_surface_desc *surface,
+static int lower_transfer(struct dla_lowering *lowering,
+			  const struct dla_bdma_surface_desc *surface,
 			  const struct dla_bdma_transfer_desc *transfer)
 {
 	struct bdma_end from = {

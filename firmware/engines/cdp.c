@@ -10,8 +10,8 @@ static int check_local_size(struct dla_lowering *lowering, const struct dla_cdp_
 	u32 size = op->local_size;
 
 	if (!op->bypass_sqsum && (size < MIN_LOCAL_SIZE || size > MAX_LOCAL_SIZE || size % 2 == 0))
-		return dla_refuse(lowering, -EINVAL, "local_size", "is %u, but must be 3, 5, 7 or 9",
-				  size);
+		return dla_refuse(lowering, -EINVAL, "local_size",
+				  "is %u, but must be 3, 5, 7 or 9", size);
 	return 0;
 }
 
@@ -67,7 +67,8 @@ static int emit_cdp(struct dla_lowering *lowering, const struct dla_cdp_op_desc 
 	dla_emit(lowering, CDP_D_DATOUT_SCALE, (u16)op->out_cvt.scale);
 	dla_emit(lowering, CDP_D_DATOUT_SHIFTER, op->out_cvt.truncate);
 
-	return dla_emit_address(lowering, CDP_D_DST_BASE_ADDR_LOW, CDP_D_DST_BASE_ADDR_HIGH, access);
+	return dla_emit_address(lowering, CDP_D_DST_BASE_ADDR_LOW, CDP_D_DST_BASE_ADDR_HIGH,
+				access);
 }
 
 int dla_lower_cdp(struct dla_lowering *lowering)

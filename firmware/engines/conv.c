@@ -86,7 +86,8 @@ static void emit_csc_weights(const struct dla_conv *conv)
 	dla_emit(lowering, CSC_D_WEIGHT_SIZE_EXT_0,
 		 width_and_height(op->kernel_width_csc, op->kernel_height_csc));
 	dla_emit(lowering, CSC_D_WEIGHT_SIZE_EXT_1,
-		 DLA_FIELD(CSC_D_WEIGHT_SIZE_EXT_1, WEIGHT_CHANNEL_EXT, op->kernel_channel_csc - 1) |
+		 DLA_FIELD(CSC_D_WEIGHT_SIZE_EXT_1, WEIGHT_CHANNEL_EXT,
+			   op->kernel_channel_csc - 1) |
 		 DLA_FIELD(CSC_D_WEIGHT_SIZE_EXT_1, WEIGHT_KERNEL, conv->dst->channel - 1));
 	dla_emit(lowering, CSC_D_WEIGHT_BYTES, conv->surface->weight_data.size);
 	dla_emit(lowering, CSC_D_WMB_BYTES,
@@ -180,8 +181,8 @@ static void emit_cdma_converter(struct dla_lowering *lowering, const struct dla_
 		dla_emit(lowering, CDMA_D_CVT_CFG, 0);
 		return;
 	}
-	dla_emit(lowering, CDMA_D_CVT_CFG,
-		 CDMA_D_CVT_CFG__CVT_EN | DLA_FIELD(CDMA_D_CVT_CFG, CVT_TRUNCATE, op->in_cvt.truncate));
+	dla_emit(lowering, CDMA_D_CVT_CFG, CDMA_D_CVT_CFG__CVT_EN |
+		 DLA_FIELD(CDMA_D_CVT_CFG, CVT_TRUNCATE, op->in_cvt.truncate));
 	dla_emit(lowering, CDMA_D_CVT_OFFSET, (u16)op->in_cvt.offset);
 	dla_emit(lowering, CDMA_D_CVT_SCALE, (u16)op->in_cvt.scale);
 }

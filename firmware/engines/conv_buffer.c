@@ -69,9 +69,8 @@ static int refuse_count(const struct dla_conv *conv, const char *field, u32 valu
 	for (u32 i = 0; i < DLA_NUM_CONFIGS; i++)
 		if (was_made_for(conv, &dla_configs[i]))
 			return dla_refuse(conv->lowering, -EOPNOTSUPP, field,
-					  "is %u, as for the %u-byte buffer entries of %s; this %s has %u-byte ones and needs %u",
-					  value, entry_size(&dla_configs[i]), dla_configs[i].name,
-					  ours->name, entry_size(ours), needed);
+					  "is %u, which suits %s, but this %s needs %u", value,
+					  dla_configs[i].name, ours->name, needed);
 
 	return dla_refuse(conv->lowering, -EINVAL, field, "is %u, but this %s needs %u", value,
 			  ours->name, needed);
@@ -115,12 +114,13 @@ static int check_room(const struct dla_conv *conv, const char *field, u32 banks,
 		return 0;
 
 	for (u32 i = 0; i < DLA_NUM_CONFIGS; i++)
-		if (bytes <= banks * bank_size(&dla_configs[i]) && was_made_for(conv, &dla_configs[i]))
+		if (bytes <= banks * bank_size(&dla_configs[i]) &&
+		    was_made_for(conv, &dla_configs[i]))
 			error = -EOPNOTSUPP;
 
 	return dla_refuse(conv->lowering, error, field,
-			  "is %u, but %s needs %llu bytes, and this %s has %u in a bank", banks, what,
-			  bytes, config->name, bank_size(config));
+			  "is %u, but %s needs %llu bytes, and this %s has %u in a bank", banks,
+			  what, bytes, config->name, bank_size(config));
 }
 
 static int check_data(const struct dla_conv *conv)
@@ -169,7 +169,8 @@ static int check_plain_weights(struct dla_conv *conv)
 	u32 size = conv->surface->weight_data.size;
 
 	if (size <= room || op->skip_weight_rls)
-		return check_room(conv, "weight_bank", op->weight_bank, size, "keeping the weights");
+		return check_room(conv, "weight_bank", op->weight_bank, size,
+				  "keeping the weights");
 	if (group != room)
 		return check_room(conv, "weight_bank", op->weight_bank,
 				  min(size, group + entry_size(config)), "a group of kernels");
@@ -192,8 +193,8 @@ static int check_masks(const struct dla_conv *conv)
 
 	if (needed > bank_size(config))
 		return dla_refuse(conv->lowering, -EINVAL, "wmb_data.size",
-				  "needs %u bytes in the buffer at once, and its bank has %u", needed,
-				  bank_size(config));
+				  "needs %u bytes in the buffer at once, and its bank has %u",
+				  needed, bank_size(config));
 	return dla_check_equal(conv->lowering, "wmb_data.size", conv->surface->wmb_data.size, size,
 			       "one bit for each weight, in whole entries,");
 }

@@ -33,8 +33,8 @@ static int check_converter(struct dla_lowering *lowering, const struct dla_conv_
 	if (op->in_precision != op->out_precision) {
 		if (!dla_conv_is_image(op) || op->in_precision == PRECISION_FP16)
 			return dla_refuse(lowering, -EINVAL, "out_precision",
-					  "is %u and in_precision %u, but only integer images can be converted",
-					  op->out_precision, op->in_precision);
+					  "is %u, but only integer images can be converted",
+					  op->out_precision);
 		if (!op->in_cvt.enable)
 			return dla_refuse(lowering, -EINVAL, "in_cvt.enable",
 					  "is 0, but in_precision and out_precision differ");

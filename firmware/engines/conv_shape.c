@@ -62,7 +62,8 @@ static int check_ranges(struct dla_lowering *lowering, const struct dla_conv_op_
 			       DLA_MAX_SIZE) ?:
 	       dla_check_range(lowering, "kernel_width_csc", op->kernel_width_csc, 1,
 			       dla_conv_is_image(op) ? 1 : MAX_KERNEL) ?:
-	       dla_check_range(lowering, "kernel_height_csc", op->kernel_height_csc, 1, MAX_KERNEL) ?:
+	       dla_check_range(lowering, "kernel_height_csc", op->kernel_height_csc, 1,
+			       MAX_KERNEL) ?:
 	       dla_check_range(lowering, "kernel_channel_csc", op->kernel_channel_csc, 1,
 			       dla_conv_is_image(op) ? MAX_IMAGE_KERNEL_ROW : DLA_MAX_SIZE);
 }
@@ -106,7 +107,8 @@ static int check_image(const struct dla_conv *conv)
 
 	if (row % channels)
 		return dla_refuse(conv->lowering, -EINVAL, "kernel_channel_csc",
-				  "is %u, which is no whole row of %u-channel pixels", row, channels);
+				  "is %u, which is no whole row of %u-channel pixels", row,
+				  channels);
 	if (op->post_extension && inputs > config->atomic_c)
 		return dla_refuse(conv->lowering, -EOPNOTSUPP, "post_extension",
 				  "needs a MAC array %u channels wide, and this %s has %u", inputs,

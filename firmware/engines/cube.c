@@ -63,8 +63,8 @@ int dla_check_stride(struct dla_lowering *lowering, const char *name, const char
 					 config->name, config->atom_size);
 	if (stride < least)
 		return dla_refuse_member(lowering, -EINVAL, name, member,
-					 "is %u, but the data in between is %llu bytes long", stride,
-					 least);
+					 "is %u, but the data in between is %llu bytes long",
+					 stride, least);
 	return 0;
 }
 
@@ -97,7 +97,7 @@ static int check_atom_size(struct dla_lowering *lowering, const struct dla_data_
 	for (u32 size = SMALLEST_ATOM; size <= LARGEST_ATOM; size *= 2)
 		if (is_laid_out_for(size, config->atom_size, cube, precision))
 			return dla_refuse_member(lowering, -EOPNOTSUPP, name, "line_stride",
-						 "needs memory atoms of %u bytes, and this %s has %u",
+						 "needs atoms of %u bytes, and this %s has %u",
 						 size, config->name, config->atom_size);
 	return 0;
 }

@@ -78,7 +78,8 @@ static void emit_ranges(struct dla_lowering *lowering, enum dla_block block,
 		}
 		dla_emit_lut(lowering, CDP_S_LUT_LE_START_LOW + 8 * i, (u32)bounds[i]);
 		dla_emit_lut(lowering, CDP_S_LUT_LE_START_HIGH + 8 * i,
-			     DLA_FIELD(CDP_S_LUT_LE_START_HIGH, LUT_LE_START_HIGH, bounds[i] >> 32));
+			     DLA_FIELD(CDP_S_LUT_LE_START_HIGH, LUT_LE_START_HIGH,
+				       bounds[i] >> 32));
 	}
 }
 

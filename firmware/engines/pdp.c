@@ -2,9 +2,6 @@
 /* PDP: pools what it reads from memory, or what SDP sends it. */
 #include "firmware/engines/pdp.h"
 
-/* Unlike SDP's, this FLYING_MODE field is set for input from memory. */
-#define PDP_FROM_MEMORY	1
-
 /* 1 / @size, rounded down, with 16 fraction bits or as fp17: six exponent and ten mantissa bits. */
 static u32 reciprocal(u32 size, u32 precision)
 {
@@ -22,9 +19,11 @@ static u32 reciprocal(u32 size, u32 precision)
 /* Widths that the number of strips leaves unused may be 0. */
 static u32 strip_widths(const struct dla_strip_widths *widths)
 {
-	return DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_FIRST, max(widths->first, 1u) - 1) |
-	       DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_MID, max(widths->mid, 1u) - 1) |
-	       DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_LAST, max(widths->last, 1u) - 1);
+	u32 first = widths->first ?: 1, mid = widths->mid ?: 1, last = widths->last ?: 1;
+
+	return DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_FIRST, first - 1) |
+	       DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_MID, mid - 1) |
+	       DLA_FIELD(PDP_D_PARTIAL_WIDTH_IN, PARTIAL_WIDTH_IN_LAST, last - 1);
 }
 
 static int emit_pdp_rdma(const struct dla_pdp *pdp)
@@ -76,6 +75,7 @@ static void emit_window(struct dla_lowering *lowering, const struct dla_pdp_op_d
 				   op->padding_value[i]));
 }
 
+/* Unlike SDP's, this block's FLYING_MODE field is set for input from memory. */
 static int emit_pdp(const struct dla_pdp *pdp)
 {
 	const struct dla_data_cube *src = pdp->src, *dst = pdp->dst;
@@ -92,7 +92,7 @@ static int emit_pdp(const struct dla_pdp *pdp)
 	dla_emit(lowering, PDP_D_DATA_CUBE_OUT_CHANNEL, dst->channel - 1);
 	dla_emit(lowering, PDP_D_OPERATION_MODE_CFG,
 		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, POOLING_METHOD, op->pool_mode) |
-		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, FLYING_MODE, from_memory ? PDP_FROM_MEMORY : 0) |
+		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, FLYING_MODE, from_memory) |
 		 DLA_FIELD(PDP_D_OPERATION_MODE_CFG, SPLIT_NUM, pdp->strips - 1));
 	if (op->precision == PRECISION_FP16)
 		dla_emit(lowering, PDP_D_NAN_FLUSH_TO_ZERO, 0);

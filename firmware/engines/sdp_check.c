@@ -32,7 +32,8 @@ static int check_conversion(const struct dla_sdp *sdp)
 		return 0;
 
 	return dla_refuse(sdp->lowering, -EINVAL, "dst_precision",
-			  "is %u and src_precision %u, but SDP cannot convert %s", to, from, problem);
+			  "is %u and src_precision %u, but SDP cannot convert %s", to, from,
+			  problem);
 }
 
 static int check_feeder(const struct dla_sdp *sdp)
@@ -49,7 +50,7 @@ static int check_feeder(const struct dla_sdp *sdp)
 	       dla_check_equal(lowering, "batch_num", op->batch_num, conv->batch, "CONV's batch");
 }
 
-/* Winograd and batches reorder the elements. Only CONV sends them so, and only memory takes them. */
+/* Winograd and batches have an order of elements that only CONV sends and only memory takes. */
 static int check_order(const struct dla_sdp *sdp)
 {
 	const struct dla_sdp_op_desc *op = sdp->op;
@@ -125,7 +126,8 @@ static int check_y_converter(const struct dla_sdp *sdp, const char *name,
 {
 	if (cvt->enable && cvt->truncate > MAX_SHIFT)
 		return dla_refuse_member(sdp->lowering, -EINVAL, name, "truncate",
-					 "is %u, but must be from 0 to %u", cvt->truncate, MAX_SHIFT);
+					 "is %u, but must be from 0 to %u", cvt->truncate,
+					 MAX_SHIFT);
 	if (!cvt->enable && sdp->op->src_precision == PRECISION_FP16)
 		return dla_refuse_member(sdp->lowering, -EINVAL, name, "enable",
 					 "is 0, but an fp16 operand from memory must be converted");
@@ -202,7 +204,7 @@ static int check_unit(struct dla_sdp *sdp, enum dla_sdp_unit_id id)
 	       access_operand(sdp, id);
 }
 
-/* With int8 at the other end, 16-bit surfaces are moved in pairs even if the last has no channel. */
+/* With int8 at the other end, 16-bit surfaces move in pairs, even if the last is empty. */
 static struct dla_shape shape_in_memory(const struct dla_sdp *sdp, u32 precision)
 {
 	u32 working = dla_sdp_working_precision(sdp->op);
@@ -252,7 +254,7 @@ static int check_batch_output(struct dla_sdp *sdp)
 		sdp->output.alignment = BATCH_ALIGNMENT;
 		if (!IS_ALIGNED(differences, BATCH_ALIGNMENT))
 			return dla_refuse(sdp->lowering, -EINVAL, "dst_data",
-					  "has strides that differ from CONV's by no multiple of %u",
+					  "must have CONV's strides, modulo %u, in a batch",
 					  BATCH_ALIGNMENT);
 	}
 	return dla_check_stride(sdp->lowering, NULL, "batch_stride", stride, 0);

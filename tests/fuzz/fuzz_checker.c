@@ -6,7 +6,7 @@
  */
 #include <stdlib.h>
 
-#include "tests/engines/rig.h"
+#include "tests/engines/cage.h"
 
 #define MAX_LAYERS 4
 #define MAX_DAMAGE 4
@@ -350,7 +350,7 @@ static u64 work_of(const struct draft *draft, u32 index)
 }
 
 /* Fills in masks that keep every weight, and the group sizes to match. Damage may undo that. */
-static bool supply_compression(struct rig *rig, const struct draft *draft, u32 index)
+static bool supply_compression(struct cage *cage, const struct draft *draft, u32 index)
 {
 	static u32 sizes[DRAFT_OPERATIONS][MAX_GROUPS];
 	const struct dla_conv_surface_desc *surface = &draft->surfaces[index].conv_surface;
@@ -363,44 +363,44 @@ static bool supply_compression(struct rig *rig, const struct draft *draft, u32 i
 	for (u32 first = 0; first < surface->dst_data.channel; first += per_group)
 		sizes[index][first / per_group] =
 			min(surface->dst_data.channel - first, per_group) * op->bytes_per_kernel;
-	rig->contents[draft->addresses[surface->wgs_data.address].buffer] =
+	cage->contents[draft->addresses[surface->wgs_data.address].buffer] =
 		(struct contents){ sizes[index], sizeof(sizes[index]), 0 };
-	rig->contents[draft->addresses[surface->wmb_data.address].buffer].fill = 0xff;
+	cage->contents[draft->addresses[surface->wmb_data.address].buffer].fill = 0xff;
 	return true;
 }
 
-static void run(struct rig *rig, const struct draft *draft, u32 seed)
+static void run(struct cage *cage, const struct draft *draft, u32 seed)
 {
 	bool compressed = false;
-	enum rig_result result;
+	enum cage_result result;
 	char options[48];
 	u64 work = 0;
 
 	for (u32 index = 0; index < draft->network.num_operations; index++) {
 		work += work_of(draft, index);
-		compressed |= supply_compression(rig, draft, index);
+		compressed |= supply_compression(cage, draft, index);
 	}
 	if (work > MAX_WORK)
 		return;
 
 	totals.run++;
 	snprintf(options, sizeof(options), "threads=1,seed=%u%s", seed, seed % 2 ? ",dirty" : "");
-	result = rig_run(rig, options);
-	if (result == RIG_FINISHED ||
-	    (result == RIG_HUNG && compressed && strstr(rig->complaint, "compressed")))
+	result = cage_run(cage, options);
+	if (result == CAGE_FINISHED ||
+	    (result == CAGE_HUNG && compressed && strstr(cage->complaint, "compressed")))
 		return;
 
-	fprintf(stderr, "accepted on %s, but: %s\n", draft->config->name, rig->complaint);
+	fprintf(stderr, "accepted on %s, but: %s\n", draft->config->name, cage->complaint);
 	abort();
 }
 
-static void check_refusal(const struct rig *rig, int error)
+static void check_refusal(const struct cage *cage, int error)
 {
-	if ((error == -EINVAL || error == -EOPNOTSUPP) && rig->fault.field[0] &&
-	    strstr(rig->fault.reason, rig->fault.field))
+	if ((error == -EINVAL || error == -EOPNOTSUPP) && cage->fault.field[0] &&
+	    strstr(cage->fault.reason, cage->fault.field))
 		return;
 
-	fprintf(stderr, "refused with %d, and no field named: %s\n", error, rig->fault.reason);
+	fprintf(stderr, "refused with %d, and no field named: %s\n", error, cage->fault.reason);
 	abort();
 }
 
@@ -415,7 +415,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static struct draft draft;
-	static struct rig rig;
+	static struct cage cage;
 	struct dice dice = { data, size };
 	/* nv_full comes last and has the most modes, so it gets several chances. */
 	u32 config = roll(&dice, DLA_NUM_CONFIGS + 4);
@@ -431,13 +431,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		roll_damage(&dice, &draft);
 
 	totals.inputs++;
-	error = rig_plan(&rig, &draft, draft.config);
+	error = cage_plan(&cage, &draft, draft.config);
 	if (error) {
-		check_refusal(&rig, error);
+		check_refusal(&cage, error);
 	} else {
 		totals.accepted++;
-		run(&rig, &draft, seed);
+		run(&cage, &draft, seed);
 	}
-	rig_release(&rig);
+	cage_release(&cage);
 	return 0;
 }

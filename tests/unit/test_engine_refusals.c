@@ -10,10 +10,10 @@
 
 #include <cmocka.h>
 
-#include "tests/engines/rig.h"
+#include "tests/engines/cage.h"
 
 static struct draft draft;
-static struct rig rig;
+static struct cage cage;
 
 #define OP(index, engine) (draft.operations[index].engine##_op)
 #define SURFACE(index, engine) (draft.surfaces[index].engine##_surface)
@@ -28,29 +28,29 @@ static void begin(const char *config)
 
 static void expect_accepted(void)
 {
-	int error = rig_plan(&rig, &draft, draft.config);
+	int error = cage_plan(&cage, &draft, draft.config);
 
-	rig_release(&rig);
+	cage_release(&cage);
 	if (error)
-		fail_msg("%s", rig.fault.reason);
+		fail_msg("%s", cage.fault.reason);
 }
 
 static void expect_refused_on(const struct dla_config *config, int error, int operation,
 			      const char *field)
 {
-	int result = rig_plan(&rig, &draft, config);
+	int result = cage_plan(&cage, &draft, config);
 
-	rig_release(&rig);
-	if (result != -error || rig.fault.operation != operation ||
-	    strcmp(rig.fault.field, field) != 0)
+	cage_release(&cage);
+	if (result != -error || cage.fault.operation != operation ||
+	    strcmp(cage.fault.field, field) != 0)
 		fail_msg("expected %d for %s of operation %d, but got %d: %s", -error, field,
-			 operation, result, rig.fault.reason);
+			 operation, result, cage.fault.reason);
 }
 
 static void expect_said(const char *text)
 {
-	if (!strstr(rig.fault.reason, text))
-		fail_msg("\"%s\" is not in: %s", text, rig.fault.reason);
+	if (!strstr(cage.fault.reason, text))
+		fail_msg("\"%s\" is not in: %s", text, cage.fault.reason);
 }
 
 /* Tries one change, and takes it back. */

@@ -7,10 +7,10 @@
 
 #include <cmocka.h>
 
-#include "tests/engines/rig.h"
+#include "tests/engines/cage.h"
 
 static struct draft draft;
-static struct rig rig;
+static struct cage cage;
 static s8 input[1 << 18], output[1 << 18];
 
 static int fill_input(void **state)
@@ -27,18 +27,18 @@ static int fill_input(void **state)
 
 static void plan(void)
 {
-	if (rig_plan(&rig, &draft, draft.config))
-		fail_msg("%s", rig.fault.reason);
+	if (cage_plan(&cage, &draft, draft.config))
+		fail_msg("%s", cage.fault.reason);
 }
 
 static void run(int from, int to)
 {
 	memset(output, 0, sizeof(output));
-	rig.contents[from] = (struct contents){ input, sizeof(input), 0 };
-	rig.contents[to] = (struct contents){ output, sizeof(output), 0 };
-	if (rig_run(&rig, "dirty,seed=5") != RIG_FINISHED)
-		fail_msg("%s", rig.complaint);
-	rig_release(&rig);
+	cage.contents[from] = (struct contents){ input, sizeof(input), 0 };
+	cage.contents[to] = (struct contents){ output, sizeof(output), 0 };
+	if (cage_run(&cage, "dirty,seed=5") != CAGE_FINISHED)
+		fail_msg("%s", cage.complaint);
+	cage_release(&cage);
 }
 
 /* For a channel in the first surface. */
@@ -78,7 +78,7 @@ static void check_roi(const char *config, u32 format, u32 channels, u32 left, u3
 		identity[i * channels + i] = 1;
 
 	plan();
-	rig.contents[conv->weight_data.address] =
+	cage.contents[conv->weight_data.address] =
 		(struct contents){ identity, sizeof(identity), 0 };
 	run(draft.network.surface_index, dst->address);
 

@@ -3,8 +3,8 @@
  * Plans a draft, and runs it on the model in buffers that end exactly where the plan says that
  * its reach does. Any other DMA, or a write to a buffer that the plan only reads, is a violation.
  */
-#ifndef RIG_H
-#define RIG_H
+#ifndef CAGE_H
+#define CAGE_H
 
 #include "tests/engines/draft.h"
 #include "vp/model/model.h"
@@ -16,8 +16,8 @@ struct contents {
 	u8 fill;
 };
 
-struct rig {
-	struct contents contents[DRAFT_BUFFERS]; /* the caller's to set, before rig_run() */
+struct cage {
+	struct contents contents[DRAFT_BUFFERS]; /* the caller's to set, before cage_run() */
 	struct nvdla_fault fault;
 	char complaint[MODEL_TEXT_SIZE];
 
@@ -29,17 +29,17 @@ struct rig {
 	const struct dla_reach *reach;
 };
 
-enum rig_result {
-	RIG_FINISHED,
-	RIG_VIOLATION,
-	RIG_HUNG
+enum cage_result {
+	CAGE_FINISHED,
+	CAGE_VIOLATION,
+	CAGE_HUNG
 };
 
-/* Returns 0, or the firmware's error and fault. Either way, rig_release() must follow. */
-int rig_plan(struct rig *rig, const struct draft *draft, const struct dla_config *config);
-void rig_release(struct rig *rig);
+/* Returns 0, or the firmware's error and fault. Either way, cage_release() must follow. */
+int cage_plan(struct cage *cage, const struct draft *draft, const struct dla_config *config);
+void cage_release(struct cage *cage);
 
 /* @options are the model's. Unless the job finishes, the complaint says what happened. */
-enum rig_result rig_run(struct rig *rig, const char *options);
+enum cage_result cage_run(struct cage *cage, const char *options);
 
 #endif
