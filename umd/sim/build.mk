@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+SIM_OBJECTS := $(call objects,$(wildcard umd/sim/*.c))
+
+$(SIM_OBJECTS): PROJECT_CPPFLAGS += -DNVDLA_VERSION='"$(VERSION)"'
+
+$(BUILD)/lib/libnvdla_sim.so: private LIBS += -lm
+$(BUILD)/lib/libnvdla_sim.so: $(SIM_OBJECTS) \
+		$(addprefix $(BUILD)/obj/,libfirmware.a libmodel.a libregisters.a)
+	$(LINK_SHARED)
+
+$(BUILD)/obj/liballocator.a: $(call objects,umd/sim/allocator.c)
+	$(ARCHIVE)
+
+$(BUILD)/bin/nvdla: $(BUILD)/obj/liballocator.a

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* Reads "CONFIG[,OPTION]...". What is not for the back end is left for the model. */
+#include "umd/sim/sim.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define DEFAULT_SRAM_SIZE (4 << 20)
+#define MAX_SRAM_SIZE (1 << 30)
+
+static int parse_config(const char *name, size_t length, struct sim_options *options,
+			struct nvdla_fault *fault)
+{
+	char known[160];
+	size_t used = 0;
+
+	for (size_t i = 0; i < DLA_NUM_CONFIGS; i++) {
+		const struct dla_config *config = &dla_configs[i];
+
+		if (strlen(config->name) == length && strncmp(config->name, name, length) == 0) {
+			options->config = config;
+			options->sram_size =
+				config->features & DLA_HAS_SRAM_PORT ? DEFAULT_SRAM_SIZE : 0;
+			return 0;
+		}
+		used += (size_t)snprintf(known + used, sizeof(known) - used, " %s", config->name);
+	}
+	return dla_fault_set(fault, -ENODEV, "", "\"%.*s\" is no configuration; there are:%s",
+			     (int)min(length, (size_t)30), name, known);
+}
+
+static int parse_sram(const char *text, struct sim_options *options, struct nvdla_fault *fault)
+{
+	char *end;
+	u64 size = strtoull(text, &end, text[0] == '0' && tolower(text[1]) == 'x' ? 16 : 10);
+	unsigned int shift = 0;
+
+	if (toupper(*end) == 'K' || toupper(*end) == 'M')
+		shift = toupper(*end++) == 'K' ? 10 : 20;
+	if (!isdigit((unsigned char)*text) || (*end && *end != ',') ||
+	    size > (u64)MAX_SRAM_SIZE >> shift)
+		return dla_fault_set(fault, -EINVAL, "",
+				     "sram= takes a size up to 1024M, such as 512K");
+	if (size && !(options->config->features & DLA_HAS_SRAM_PORT))
+		return dla_fault_set(fault, -EINVAL, "", "%s has no port for CV-SRAM",
+				     options->config->name);
+	options->sram_size = size << shift;
+	return 0;
+}
+
+static const char *value_of(const char *option, const char *prefix)
+{
+	return strncmp(option, prefix, strlen(prefix)) == 0 ? option + strlen(prefix) : NULL;
+}
+
+static int parse_option(const char *option, size_t length, struct sim_options *options,
+			struct nvdla_fault *fault)
+{
+	size_t used = strlen(options->model);
+
+	if (value_of(option, "sram="))
+		return parse_sram(value_of(option, "sram="), options, fault);
+	if (value_of(option, "high") == option + length) {
+		if (options->config->address_bits <= 32)
+			return dla_fault_set(fault, -EINVAL, "",
+					     "%s has 32 address bits, so no buffer can be high",
+					     options->config->name);
+		options->high = true;
+		return 0;
+	}
+	if (used + length + sizeof(",") > sizeof(options->model))
+		return dla_fault_set(fault, -E2BIG, "", "the options are longer than %zu bytes",
+				     sizeof(options->model));
+	snprintf(options->model + used, sizeof(options->model) - used, "%.*s,", (int)length,
+		 option);
+	return 0;
+}
+
+int sim_parse_options(const char *name, struct sim_options *options, struct nvdla_fault *fault)
+{
+	size_t length = strcspn(name, ",");
+	int error = parse_config(name, length, options, fault);
+
+	while (!error && name[length]) {
+		name += length + 1;
+		name += strspn(name, " ");
+		length = strcspn(name, ",");
+		options->log_path = value_of(name, "registers=");
+		if (options->log_path)
+			break;
+		error = parse_option(name, length, options, fault);
+	}
+	return error;
+}
