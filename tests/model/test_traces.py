@@ -69,7 +69,7 @@ def play(nvdla, tmp_path):
 @pytest.mark.parametrize("script, config", [(SDP_COPY, "nv_small"), (BDMA_COPY, "nv_full")],
                          ids=["cfg", "txn"])
 def test_a_test_of_our_own_passes_however_it_was_saved(play, script, config):
-    for text in script, "\ufeff" + script.replace("\n", " \r\n"), script.rstrip():
+    for text in script.rstrip(), "\ufeff" + script.replace("\n", " \r\n"), script.replace("\n", "\r"):
         result = play(text, config)
         assert (result.returncode, result.stderr) == (0, "")
 

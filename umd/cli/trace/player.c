@@ -60,6 +60,15 @@ static const char *read_text(FILE *file, char **text)
 	return strlen(*text) == size ? NULL : "it is not ASCII or UTF-8 text";
 }
 
+/* Undoes what other systems' editors do to a file. */
+static void normalise(char *text)
+{
+	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		memset(text, ' ', strlen(BYTE_ORDER_MARK));
+	for (; (text = strchr(text, '\r')); text++)
+		*text = text[1] == '\n' ? ' ' : '\n';
+}
+
 char *player_read_file(const struct player *player, const char *name)
 {
 	char path[PATH_MAX], *text = NULL;
@@ -79,8 +88,7 @@ char *player_read_file(const struct player *player, const char *name)
 		free(text);
 		return NULL;
 	}
-	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		memset(text, ' ', strlen(BYTE_ORDER_MARK));
+	normalise(text);
 	return text;
 }
 
