@@ -7,5 +7,12 @@ $(BUILD)/obj/libscene.a: $(call objects,$(filter-out %/tour.c,$(wildcard tests/s
 
 $(addprefix $(BUILD)/tests/unit/,test_layers test_graph test_scheduler): $(SCENE_RIG)
 
+test-programs guest-programs: $(BUILD)/tests/scene-tour
+
+$(BUILD)/tests/scene-tour: private LIBS += -Wl,-rpath,'$$ORIGIN/../lib'
+$(BUILD)/tests/scene-tour: $(call objects,tests/scene/tour.c) $(SCENE) \
+		$(BUILD)/lib/libnvdla_runtime.so
+	$(LINK)
+
 $(BUILD)/tests/unit/test_profiler: private LIBS += -ljansson
 $(BUILD)/tests/unit/test_profiler: $(call objects,$(wildcard umd/lib/profiler*.c))
