@@ -134,7 +134,10 @@ static void winograd_equals_plain_c(void **state)
 		for (size_t j = 0; j < rig_weight_count(rig); j++)
 			plain[j] = rig_random(rig, 0, 28) - 14;
 		transform_weights(rig, plain);
-		run(rig);
+		rig_program(rig);
+		/* Winograd takes the last atom whole, however few of its channels are declared. */
+		REG(&rig->regs.cdma, CDMA_D_DATAIN_SIZE_1) -= i;
+		assert_true(rig_run(rig));
 		expect_plain_results(rig, plain,
 				     (struct extent){ 3 * shape.stride.x, 3 * shape.stride.y }, 4);
 	}

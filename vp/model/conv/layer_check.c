@@ -165,10 +165,8 @@ static bool check_winograd(struct model *model, const struct layer *layer, const
 		      layer->input_channels),
 	};
 
-	if (padded.x % (4 * stride.x) || padded.y % (4 * stride.y) ||
-	    layer->source.channels % layer->lanes)
-		return model_violation(model,
-				       "CDMA: Winograd's input must be whole tiles and atoms");
+	if (padded.x % (4 * stride.x) || padded.y % (4 * stride.y))
+		return model_violation(model, "CDMA: Winograd's input must be whole tiles");
 	if (layer->kernel.x != 4 || layer->kernel.y != 4 || layer->stride.x * layer->stride.y > 1)
 		return model_violation(model, "CSC: Winograd needs a 4x4 kernel and stride 1");
 	if ((layer->output.x | layer->output.y | layer->released_lines) % 4)
