@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: MIT
 # The nvdla command. A subcommand of several files has a folder of its own.
 
-ifneq ($(wildcard umd/lib/build.mk),)
 all guest-programs: $(BUILD)/bin/nvdla
-endif
 
 $(BUILD)/bin/nvdla: private LIBS += -Wl,-rpath,\$$ORIGIN/../lib -ljansson -ljpeg -lpng -lm
 $(BUILD)/bin/nvdla: $(call objects,$(wildcard umd/cli/*.c umd/cli/*/*.c)) \
-		$(patsubst %,$(BUILD)/obj/lib%.a,tensor dumps firmware model registers) \
+		$(patsubst %,$(BUILD)/obj/lib%.a,tensor dumps firmware model registers allocator) \
 		$(BUILD)/lib/libnvdla_runtime.so
 	$(LINK)
 

@@ -10,5 +10,3 @@ $(BUILD)/lib/libnvdla_sim.so: $(SIM_OBJECTS) \
 
 $(BUILD)/obj/liballocator.a: $(call objects,umd/sim/allocator.c)
 	$(ARCHIVE)
-
-$(BUILD)/bin/nvdla: $(BUILD)/obj/liballocator.a

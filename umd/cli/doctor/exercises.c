@@ -7,7 +7,6 @@
 #define WIDTH EXERCISE_WIDTH
 #define HEIGHT EXERCISE_HEIGHT
 #define POINTS ((size_t)WIDTH * HEIGHT)
-#define WEIGHT_ALIGNMENT 128
 #define CONV_SHIFT 9
 #define SDP_ADDEND 20
 #define SDP_FACTOR 3
@@ -148,7 +147,7 @@ static void describe_conv(struct exercise_task *task)
 				 .width = 1,
 				 .height = 1,
 				 .channel = atom,
-				 .size = (atom * atom + WEIGHT_ALIGNMENT - 1) & -WEIGHT_ALIGNMENT },
+				 .size = atom * atom },
 		.wmb_data.address = -1,
 		.wgs_data.address = -1,
 		.src_data = cube(task, BUFFER_INPUT, WIDTH, HEIGHT),

@@ -104,6 +104,20 @@ struct suspects {
 	const char *wrong_result;
 };
 
+static const char *blame(int error, const char *stall)
+{
+	switch (error) {
+	case ETIMEDOUT:
+		return stall;
+	case EIO:
+		return dead;
+	case ENOMEM:
+		return no_memory;
+	default:
+		return "the driver refused the test or went away; see the kernel's log";
+	}
+}
+
 static void try_exercise(const struct patient *patient, const struct exercise *exercise,
 			 struct suspects suspects, struct finding *finding)
 {
@@ -115,11 +129,7 @@ static void try_exercise(const struct patient *patient, const struct exercise *e
 	     round++)
 		ran = run_round(patient, exercise, &trial);
 	if (!ran)
-		failed(finding,
-		       errno == ENOMEM ? no_memory :
-		       errno == EIO    ? dead :
-					 suspects.stall,
-		       "%s", nvdla_last_error());
+		failed(finding, blame(errno, suspects.stall), "%s", nvdla_last_error());
 	else if (suspects.wrong_result && trial.unwritten == size)
 		failed(finding, writes_astray, "%s ended, but wrote nothing to its buffer",
 		       exercise->what);
