@@ -3,13 +3,19 @@
 
 import subprocess
 
+import pytest
+
 from vplib import build
 from vplib.host import BUILD
 from vplib.toolchain import ARM64
 
 
-def test_neon_convolution_equals_portable_code_and_plain_c():
-    program = BUILD / ARM64.arch / "tests/unit/test_conv_arithmetic"
+@pytest.mark.parametrize("name, comparison", [
+    ("test_conv_arithmetic", "vector_code_equals_portable"),
+    ("test_post_arithmetic", "vector_x_unit_equals_portable"),
+])
+def test_neon_equals_portable_code(name, comparison):
+    program = BUILD / ARM64.arch / "tests/unit" / name
     build.user_space(ARM64, [str(build.as_make_names_it(program))])
     folders = ARM64.library_folders()
     result = subprocess.run(
@@ -17,4 +23,4 @@ def test_neon_convolution_equals_portable_code_and_plain_c():
          "--library-path", ":".join(map(str, folders)), program],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=600)
     assert result.returncode == 0, result.stdout
-    assert "OK ] vector_code_equals_portable" in result.stdout
+    assert f"OK ] {comparison}" in result.stdout

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "vp/model/model.h"
+#include "vp/model/core.h"
 #include "vp/model/post/smallfloat.h"
 #include "vp/model/sdp/sdp.h"
 
@@ -97,14 +97,10 @@ static void ordinary_fp32_is_ieee(void **state)
 /* Runs @compare for each instruction set of this CPU. */
 static void for_each_isa(void (*compare)(const struct sdp_stages *stages))
 {
-	const struct model_host host = { 0 };
-	struct model *model = model_create(dla_config_by_name("nv_full"), &host);
-	enum isa best = model_isa(model);
-
-	model_destroy(model);
-	if (best == ISA_PORTABLE)
+	if (best_isa() == ISA_PORTABLE)
 		skip();
-	for (enum isa isa = ISA_NEON; isa <= best; isa++)
+	assert_ptr_not_equal(sdp_stages_for(best_isa()), &sdp_portable_stages);
+	for (enum isa isa = ISA_NEON; isa <= best_isa(); isa++)
 		if (sdp_stages_for(isa) != &sdp_portable_stages)
 			compare(sdp_stages_for(isa));
 }
