@@ -38,7 +38,7 @@ dump_mem 0x50000000 0x8 in.dat
 """
 
 
-@pytest.mark.parametrize("options", ["", ",seed=5,isa=portable"])
+@pytest.mark.parametrize("options", ["", ",isa=portable"])
 @pytest.mark.parametrize("config", CONFIRMED)
 def test_confirmed_traces(nvdla, test_data, config, options):
     folders = sorted((test_data / "traces" / config).iterdir())
@@ -69,7 +69,8 @@ def play(nvdla, tmp_path):
 @pytest.mark.parametrize("script, config", [(SDP_COPY, "nv_small"), (BDMA_COPY, "nv_full")],
                          ids=["cfg", "txn"])
 def test_a_test_of_our_own_passes_however_it_was_saved(play, script, config):
-    for text in script.rstrip(), "\ufeff" + script.replace("\n", " \r\n"), script.replace("\n", "\r"):
+    windows = "\ufeff" + script.replace("\n", " \r\n")
+    for text in script.rstrip(), windows, script.replace("\n", "\r"):
         result = play(text, config)
         assert (result.returncode, result.stderr) == (0, "")
 

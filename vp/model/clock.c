@@ -38,7 +38,6 @@ void schedule(struct model *model, enum event event, u64 when, u64 injected)
 void phase_begin(struct model *model)
 {
 	model->threads = model->options.threads;
-	model->isa = model->options.isa;
 	pthread_mutex_unlock(&model->lock);
 }
 

@@ -125,7 +125,7 @@ const void *dma_view(struct model *model, const struct dma *dma, struct scratch 
 /* Cycles that the memory port needs for so many bytes, latency included. */
 u64 dma_cycles(const struct model *model, u64 bytes);
 
-/* The widest instructions that the CPU has and the "isa" option allows. Ask within a phase. */
+/* The widest instructions that the CPU has and the "isa" option allows. */
 enum isa {
 	ISA_PORTABLE,
 	ISA_NEON,

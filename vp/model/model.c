@@ -36,7 +36,7 @@ struct model *model_create(const struct dla_config *config, const struct model_h
 
 	model->config = config;
 	model->host = *host;
-	model->options.isa = best_isa();
+	model->isa = model->options.isa = best_isa();
 	pthread_mutex_init(&model->run_lock, NULL);
 	pthread_mutex_init(&model->lock, NULL);
 	pthread_mutex_init(&model->violation_lock, NULL);

@@ -283,6 +283,8 @@ static bool parse_list(const struct model *model, struct options *options, const
 
 static void apply(struct model *model, const struct options *options)
 {
+	if (options->isa != model->isa)
+		model->isa = options->isa;
 	model->options = *options;
 	model->options.reseed = model->options.dirty = model->options.spurious_now = false;
 

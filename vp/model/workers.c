@@ -49,7 +49,7 @@ enum isa best_isa(void)
 #endif
 }
 
-/* It holds from fetch to run: model_configure() refuses to change it once there is work. */
+/* It needs no lock: model_configure() refuses to change it once there is work. */
 enum isa model_isa(const struct model *model)
 {
 	return model->isa;
