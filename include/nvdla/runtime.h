@@ -190,7 +190,7 @@ enum nvdla_data_type {
 /*
  * In feature data, with E bytes to an element and K = atom_size / E, element (n, c, y, x) is at
  * n * batch_stride + c / K * surface_stride + y * line_stride + x * atom_size + c % K * E.
- * An image has atom_size 0, and rows of pixels line_stride apart.
+ * An image has atom_size 0, and rows of pixels line_stride apart. The shape always fits the size.
  */
 struct nvdla_tensor {
 	const char *name; /* any bytes but NUL: escape it before showing it */
@@ -324,8 +324,9 @@ const struct nvdla_task *nvdla_network_get_task(const struct nvdla_network *netw
 						unsigned int index);
 
 /*
- * Gives a tensor other strides, and so another size, through the loadable's relocations.
- * EOPNOTSUPP if it has none, EBUSY while the network has requests.
+ * Relocates a tensor to other strides, and so gives it another size. EOPNOTSUPP if an operation
+ * depends on the old ones, EBUSY while the network has requests. Nothing else may use the
+ * network meanwhile, and its tasks have new addresses afterwards.
  */
 int nvdla_network_set_strides(struct nvdla_network *network, enum nvdla_direction direction,
 			      unsigned int index, uint32_t line_stride, uint32_t surface_stride);

@@ -32,9 +32,9 @@ struct file_operation {
 
 struct file_operation_2018 {
 	uint8_t function;
-	uint8_t axis;
 	union file_parameters parameters;
-};
+	uint8_t padding[3];
+} PACKED;
 
 struct file_shape {
 	uint32_t size;
@@ -73,8 +73,6 @@ static struct file_operation decode_operation(const uint8_t *list, size_t index,
 	memcpy(&short_form, list + index * sizeof(short_form), sizeof(short_form));
 	operation.function = short_form.function;
 	operation.parameters = short_form.parameters;
-	if (operation.function == NVDLA_CPU_SOFTMAX)
-		operation.parameters.axis = short_form.axis;
 	return operation;
 }
 
