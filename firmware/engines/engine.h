@@ -17,7 +17,7 @@
 /* The precision and mode fields use the descriptors' own values. The RAM_TYPE fields do not. */
 static inline u32 dla_ram_type(u32 memory)
 {
-	return memory == DLA_MEM_CV ? DLA_RAM_CV : DLA_RAM_MC;
+	return memory == DLA_MEM_MC ? DLA_RAM_MC : DLA_RAM_CV;
 }
 
 static inline u32 dla_element_size(u32 precision)
