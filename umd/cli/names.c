@@ -52,6 +52,8 @@ int layer_names_read(const char *path, struct layer_names *names)
 				"%s: '%.60s' is neither 'INDEX NAME' nor 'TASK:INDEX NAME'", path,
 				line);
 	}
+	if (!names->count)
+		return cli_error("%s: the file holds no names", path);
 	qsort(names->entries, names->count, sizeof(*names->entries), by_position);
 	for (size_t i = 1; i < names->count; i++)
 		if (!by_position(&names->entries[i - 1], &names->entries[i]))
