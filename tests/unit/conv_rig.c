@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "tests/unit/conv_rig.h"
-#include "vp/model/core.h"
 
 #define PAIR(low, high) ((low) | (high) << 16)
 #define SIZE_PAIR(extent) PAIR((extent).x - 1, (extent).y - 1)
@@ -47,12 +46,6 @@ struct rig *rig_create(const char *config, const char *options)
 		rig_destroy(rig);
 		return NULL;
 	}
-
-	/* Options reach the engines when a phase begins. */
-	pthread_mutex_lock(&rig->model->lock);
-	phase_begin(rig->model);
-	phase_end(rig->model);
-	pthread_mutex_unlock(&rig->model->lock);
 	return rig;
 }
 
