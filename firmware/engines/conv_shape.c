@@ -14,7 +14,7 @@
 #define MAX_OUTPUT_PIXELS	(CSC_D_ATOMICS__ATOMICS + 1)
 #define MAX_IMAGE_KERNEL_ROW	128
 #define MAX_POST_EXTENSION	2
-#define MAX_PRA_TRUNCATE	2
+#define MAX_PRA_TRUNCATE	CSC_D_PRA_CFG__PRA_TRUNCATE
 #define WINOGRAD_TILE		4
 
 static int check_features(struct dla_lowering *lowering, const struct dla_conv_op_desc *op)

@@ -89,8 +89,8 @@ static int check_activation(const struct dla_sdp *sdp, enum dla_sdp_unit_id id)
 		problem = "only the X units have a ReLU";
 	else if (unit->act == ACTIVATION_LUT && id != DLA_SDP_Y)
 		problem = "only the Y unit has a LUT";
-	else if (unit->act == ACTIVATION_PRELU && unit->type != SDP_OP_MUL)
-		problem = "PReLU needs the multiplier, and no ALU";
+	else if (unit->act == ACTIVATION_PRELU && !dla_sdp_has_mul(unit))
+		problem = "PReLU needs the multiplier";
 	else
 		return 0;
 

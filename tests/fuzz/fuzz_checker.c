@@ -104,9 +104,9 @@ static void roll_units(struct dice *dice, struct draft *draft, u32 index)
 					op->src_precision ?: choice / 12);
 		operand->alu_type = roll_below(dice, 3);
 		if (one_in(dice, 2))
-			operand->act = operand->type == SDP_OP_MUL ? ACTIVATION_PRELU :
-				       unit == 2		   ? ACTIVATION_LUT :
-								     ACTIVATION_RELU;
+			operand->act = operand->type & SDP_OP_MUL ? ACTIVATION_PRELU :
+				       unit == 2		  ? ACTIVATION_LUT :
+								    ACTIVATION_RELU;
 	}
 	op->lut_index = (s16)roll_below(dice, 2);
 }

@@ -4,7 +4,7 @@
 import random
 
 RUNS = 10000
-FLAGS = ("-max_len=256", "-len_control=0")
+FLAGS = ("-max_len=256", "-len_control=0", "-entropic=0")
 
 
 def write_seeds(folder):

@@ -285,7 +285,7 @@ static void sdp_refuses_what_its_units_cannot_do(void **state)
 	BAD_OP(0, sdp, x1_op.type, 4);
 	BAD_OP(0, sdp, x1_op.mode, 3);
 	BAD_OP(0, sdp, x1_op.act, ACTIVATION_LUT);
-	BAD_OP(0, sdp, x1_op.act, ACTIVATION_PRELU);
+	BAD_OP(0, sdp, y_op.act, ACTIVATION_PRELU);
 	BAD_OP(0, sdp, x1_op.shift_value, 64);
 	BAD_OP(0, sdp, x1_op.alu_operand, 0x10000);
 	BAD_OP(0, sdp, x1_op.mul_operand, -0x8001);
