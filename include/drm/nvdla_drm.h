@@ -43,6 +43,14 @@
 #define DRM_IOCTL_NVDLA_RUN		DRM_NVDLA_IOCTL(RUN, drm_nvdla_run)
 #define DRM_IOCTL_NVDLA_WAIT		DRM_NVDLA_IOCTL(WAIT, drm_nvdla_wait)
 
+/* Limits of one open file. <nvdla/task.h> has those of one task. */
+#define NVDLA_MAX_BUFFER_SIZE		0xffff0000u
+#define NVDLA_MAX_NETWORKS		1024
+#define NVDLA_MAX_NETWORK_BYTES		(128 << 20)	/* of their descriptors together */
+#define NVDLA_MAX_QUEUED_JOBS		128
+#define NVDLA_REMEMBERED_JOBS		256
+#define NVDLA_MAX_SYNCS			64		/* of one job, each way */
+
 #define NVDLA_MAX_BUFFERS_PER_TASK	6144
 #define NVDLA_MAX_TASKS_PER_SUBMIT	24
 #define NVDLA_NO_TIMEOUT		0xffffffff
@@ -64,8 +72,8 @@ struct nvdla_ioctl_submit_task {
 struct nvdla_submit_args {
 	__u64 tasks;		/* struct nvdla_ioctl_submit_task[] */
 	__u16 num_tasks;
-	__u16 flags;
-	__u32 version;
+	__u16 flags;		/* ignored */
+	__u32 version;		/* ignored */
 };
 
 /* Mapped cached: the caller brackets CPU access with GEM_SYNC or a binding's flags. */
@@ -215,7 +223,7 @@ struct drm_nvdla_run {
 /*
  * Waits for a job that was queued without NVDLA_RUN_WAIT, and reports on it. It succeeds
  * whatever the job's status, which is -EINPROGRESS if @timeout_ns came first. The driver
- * remembers a client's most recent jobs; an older one gives ENOENT.
+ * remembers a client's last NVDLA_REMEMBERED_JOBS; an older one gives ENOENT.
  */
 struct drm_nvdla_wait {
 	__u64 job;

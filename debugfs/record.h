@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What the module keeps for debugfs. Nothing becomes text until somebody reads it. */
+#ifndef NVDLA_RECORD_H
+#define NVDLA_RECORD_H
+
+#include <drm/nvdla_drm.h>
+#include <linux/mutex.h>
+#include <linux/sched.h>
+
+#include "debugfs/dla_debug.h"
+
+#define NVDLA_RECENT_JOBS 32
+
+struct drm_minor;
+struct nvdla_device;
+struct nvdla_job;
+
+struct nvdla_job_record {
+	u64 client;
+	u64 id;
+	pid_t pid;
+	u32 operations;
+	char command[TASK_COMM_LEN];
+	struct drm_nvdla_job_result result;
+};
+
+/* A task that was refused, or a job that failed. */
+struct nvdla_error_record {
+	u64 time_ns;
+	int error;
+	pid_t pid;
+	char command[TASK_COMM_LEN];
+	struct nvdla_fault fault;
+};
+
+struct nvdla_hang {
+	u64 time_ns;			/* 0 if there has been none */
+	struct nvdla_job_record job;
+	struct nvdla_fault fault;
+	struct dla_status status;
+	struct dla_snapshot registers;
+};
+
+struct nvdla_records {
+	struct mutex lock;		/* for all up to @hang_lock */
+	struct nvdla_job *last_job;	/* that reached the hardware */
+	u64 num_jobs;
+	struct nvdla_job_record jobs[NVDLA_RECENT_JOBS];
+	struct nvdla_error_record refusal;
+	struct nvdla_error_record failure;
+
+	struct mutex hang_lock;		/* for @hang */
+	struct nvdla_hang hang;
+};
+
+/* record.c */
+void nvdla_records_init(struct nvdla_records *records);
+void nvdla_records_clear(struct nvdla_device *ndev);
+void nvdla_record_job(struct nvdla_job *job);
+void nvdla_record_refusal(struct nvdla_device *ndev, int error, const struct nvdla_fault *fault);
+void nvdla_record_coredump(struct nvdla_device *ndev);
+void nvdla_dump_hang(struct dla_sink *sink, struct nvdla_device *ndev);
+
+/* files.c */
+void nvdla_debugfs_init(struct drm_minor *minor);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The life of a buffer, and its ioctls. */
+#include <drm/drm_drv.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "kmd/gem.h"
+
+static void free_bo(struct drm_gem_object *object)
+{
+	struct nvdla_device *ndev = to_nvdla(object->dev);
+	struct nvdla_bo *bo = to_nvdla_bo(object);
+
+	mutex_lock(&ndev->objects_lock);
+	list_del(&bo->link);
+	if (bo->memory)
+		nvdla_memory_free(&ndev->heap, bo->memory);
+	mutex_unlock(&ndev->objects_lock);
+
+	if (bo->stand_in)
+		__free_page(bo->stand_in);
+	drm_gem_object_release(object);
+	kfree(bo);
+}
+
+static const struct drm_gem_object_funcs bo_funcs = {
+	.free = free_bo,
+	.export = nvdla_prime_export,
+	.mmap = nvdla_bo_mmap,
+	.vm_ops = &nvdla_vm_ops,
+};
+
+/* Takes @memory over, also on failure, and passes an error pointer on. */
+struct nvdla_bo *nvdla_bo_create(struct nvdla_device *ndev, struct nvdla_memory *memory)
+{
+	struct nvdla_bo *bo;
+
+	if (IS_ERR(memory))
+		return ERR_CAST(memory);
+
+	bo = kzalloc(sizeof(*bo), GFP_KERNEL_ACCOUNT);
+	if (!bo) {
+		nvdla_memory_free(&ndev->heap, memory);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	bo->base.funcs = &bo_funcs;
+	drm_gem_private_object_init(&ndev->drm, &bo->base, PAGE_ALIGN(memory->size));
+	bo->memory = memory;
+	bo->sram = memory->sram;
+
+	mutex_lock(&ndev->objects_lock);
+	list_add(&bo->link, &ndev->objects);
+	mutex_unlock(&ndev->objects_lock);
+	return bo;
+}
+
+/*
+ * The DMA API cannot be used once the driver is unbound, but a buffer lives as long as its user
+ * likes. So unbind frees the memory and leaves the objects.
+ */
+void nvdla_gem_revoke_all(struct nvdla_device *ndev)
+{
+	struct nvdla_bo *bo;
+
+	unmap_mapping_range(ndev->drm.anon_inode->i_mapping, 0, 0, 1);
+
+	mutex_lock(&ndev->objects_lock);
+	list_for_each_entry(bo, &ndev->objects, link) {
+		if (atomic_read(&bo->pins))
+			continue;
+		nvdla_memory_free(&ndev->heap, bo->memory);
+		bo->memory = NULL;
+	}
+	mutex_unlock(&ndev->objects_lock);
+}
+
+static struct nvdla_bo *allocate(struct nvdla_device *ndev, size_t size, u32 flags)
+{
+	struct nvdla_memory *memory;
+	struct nvdla_bo *bo;
+	int cookie;
+
+	if (!drm_dev_enter(&ndev->drm, &cookie))
+		return ERR_PTR(-ENODEV);
+
+	memory = nvdla_memory_alloc(&ndev->heap, size, flags);
+	if (memory == ERR_PTR(-ENOMEM)) {
+		/* Jobs let go of their buffers a moment after their fences signal. */
+		flush_workqueue(ndev->release_wq);
+		memory = nvdla_memory_alloc(&ndev->heap, size, flags);
+	}
+	bo = nvdla_bo_create(ndev, memory);
+	drm_dev_exit(cookie);
+	return bo;
+}
+
+int nvdla_ioctl_gem_create(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct nvdla_gem_create_args *args = data;
+	struct nvdla_bo *bo;
+	int error;
+
+	if (!args->size || (args->flags & ~(NVDLA_GEM_CACHED | NVDLA_GEM_SRAM)))
+		return -EINVAL;
+	if (args->size > NVDLA_MAX_BUFFER_SIZE)
+		return -E2BIG;
+
+	bo = allocate(to_nvdla(drm), PAGE_ALIGN(args->size), args->flags);
+	if (IS_ERR(bo))
+		return PTR_ERR(bo);
+
+	bo->explicit_sync = args->flags & NVDLA_GEM_CACHED;
+	error = drm_gem_create_mmap_offset(&bo->base) ?:
+		drm_gem_handle_create(file, &bo->base, &args->handle);
+	nvdla_bo_put(bo);
+	return error;
+}
+
+int nvdla_ioctl_gem_mmap(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct nvdla_gem_map_offset_args *args = data;
+	struct nvdla_bo *bo = nvdla_bo_lookup(file, args->handle);
+
+	if (!bo)
+		return -EINVAL;
+
+	/* An import has no offset: its exporter knows how to map it. */
+	args->offset = drm_vma_node_offset_addr(&bo->base.vma_node);
+	nvdla_bo_put(bo);
+	return args->offset ? 0 : -EINVAL;
+}
+
+int nvdla_ioctl_gem_destroy(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct nvdla_gem_destroy_args *args = data;
+
+	return drm_gem_handle_delete(file, args->handle);
+}
+
+int nvdla_ioctl_gem_sync(struct drm_device *drm, void *data, struct drm_file *file)
+{
+	struct drm_nvdla_gem_sync *args = data;
+	struct nvdla_bo *bo;
+	int error = -ENODEV;
+	int cookie;
+
+	if (!args->flags || (args->flags & ~(NVDLA_SYNC_TO_DEVICE | NVDLA_SYNC_FROM_DEVICE)))
+		return -EINVAL;
+
+	bo = nvdla_bo_lookup(file, args->handle);
+	if (!bo)
+		return -ENOENT;
+
+	if (drm_dev_enter(drm, &cookie)) {
+		nvdla_memory_sync(bo->memory, 0, bo->memory->size, args->flags);
+		drm_dev_exit(cookie);
+		error = 0;
+	}
+	nvdla_bo_put(bo);
+	return error;
+}

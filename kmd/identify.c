@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Which device-tree nodes are ours, and which configuration their hardware has. */
+#include <linux/module.h>
+#include <linux/of.h>
+
+#include "kmd/device.h"
+
+#define MAX_VENDOR_NAMES	8
+/* The published RTL's ROM describes nv_small whatever was built. This word gives it away. */
+#define STOCK_ROM_ADDRESS_WIDTH	0x400
+
+static char *config_name;
+module_param_named(config, config_name, charp, 0444);
+MODULE_PARM_DESC(config, "Hardware configuration, such as nv_large; overrules ROM and device tree");
+
+static char *extra_compatible;
+module_param_named(compatible, extra_compatible, charp, 0444);
+MODULE_PARM_DESC(compatible, "One more compatible string to bind to");
+
+/* The data names the configuration where the string itself does not. */
+static const struct of_device_id known_names[] = {
+	{ .compatible = "nvidia,nv_small" },
+	{ .compatible = "nvidia,nv_small_256" },
+	{ .compatible = "nvidia,nv_small_256_full" },
+	{ .compatible = "nvidia,nv_medium_512" },
+	{ .compatible = "nvidia,nv_medium_1024_full" },
+	{ .compatible = "nvidia,nv_large" },
+	{ .compatible = "nvidia,nv_full" },
+	{ .compatible = "nvidia,nvdla_os_initial", .data = "nv_full" },
+	{ .compatible = "nvidia,nvdla-1", .data = "nv_full" },
+	{ .compatible = "nvidia,nvdla_2", .data = "nv_small" },
+	{ }
+};
+MODULE_DEVICE_TABLE(of, known_names);
+
+struct of_device_id nvdla_of_match[ARRAY_SIZE(known_names) + MAX_VENDOR_NAMES];
+
+static void add_match(const char *compatible)
+{
+	for (u32 i = 0; i < ARRAY_SIZE(nvdla_of_match) - 1; i++) {
+		struct of_device_id *id = &nvdla_of_match[i];
+
+		if (!id->compatible[0])
+			strscpy(id->compatible, compatible, sizeof(id->compatible));
+		if (!strcmp(id->compatible, compatible))
+			return;
+	}
+}
+
+static const struct dla_config *config_in(const char *compatible)
+{
+	const char *comma = strchr(compatible, ',');
+
+	return comma ? dla_config_by_name(comma + 1) : NULL;
+}
+
+/* Xilinx's tools name a node after the user's wrapper, as in "xlnx,NV-nvdla-wrapper-1.0". */
+static bool is_generated_name(const char *compatible)
+{
+	if (!str_has_prefix(compatible, "xlnx,"))
+		return false;
+
+	for (const char *rest = compatible; *rest; rest++)
+		if (!strncasecmp(rest, "nvdla", strlen("nvdla")))
+			return true;
+	return false;
+}
+
+/* No table can list what integrators call the block, so this adds the names in this tree. */
+void nvdla_match_vendor_names(void)
+{
+	struct device_node *node;
+	struct property *property;
+	const char *compatible;
+
+	memcpy(nvdla_of_match, known_names, sizeof(known_names));
+	if (extra_compatible)
+		add_match(extra_compatible);
+
+	for_each_node_with_property(node, "compatible") {
+		of_property_for_each_string(node, "compatible", property, compatible) {
+			if (config_in(compatible) || is_generated_name(compatible))
+				add_match(compatible);
+		}
+	}
+}
+
+static const struct dla_config *config_of_compatible(struct device_node *node)
+{
+	const struct of_device_id *id = of_match_node(known_names, node);
+	struct property *property;
+	const char *compatible;
+
+	of_property_for_each_string(node, "compatible", property, compatible) {
+		if (config_in(compatible))
+			return config_in(compatible);
+	}
+	return id ? dla_config_by_name(id->data) : NULL;
+}
+
+static bool rom_is_credible(struct nvdla_device *ndev, const struct dla_config *rom,
+			    const struct dla_config *claimed)
+{
+	if (!rom)
+		return false;
+	if (!claimed || claimed == rom || strcmp(rom->name, "nv_small"))
+		return true;
+
+	return claimed->map == DLA_MAP_V1 &&
+	       dla_port_read(&ndev->port, CFGROM_CIF_BASE_MEM_ADDR_WIDTH) != STOCK_ROM_ADDRESS_WIDTH;
+}
+
+static const struct dla_config *detect(struct nvdla_device *ndev)
+{
+	const struct dla_config *claimed = config_of_compatible(ndev->drm.dev->of_node);
+	const struct dla_config *rom = dla_identify(&ndev->port);
+	const struct dla_config *large = dla_config_by_name("nv_large");
+
+	ndev->identified_by = "hardware";
+	if (rom_is_credible(ndev, rom, claimed))
+		return rom;
+
+	/* Boards with the second register map borrow nv_full's name for its 32-byte atom. */
+	ndev->identified_by = "compatible string";
+	if (claimed && claimed->map == DLA_MAP_V1 &&
+	    dla_port_read(&ndev->port, dla_block_base(large, DLA_BLOCK_GLB)))
+		return large;
+	return claimed;
+}
+
+static int fit_window(struct nvdla_device *ndev, resource_size_t window)
+{
+	struct dla_config *config = &ndev->config;
+
+	if (dla_block_base(config, DLA_BLOCK_BDMA) + DLA_BLOCK_SIZE > window)
+		config->features &= ~DLA_HAS_BDMA;
+	if (dla_block_base(config, DLA_BLOCK_RBK) + DLA_BLOCK_SIZE > window)
+		config->features &= ~DLA_HAS_RUBIK;
+
+	for (u32 block = 0; block < DLA_NUM_BLOCKS; block++)
+		if (dla_config_has_block(config, block) &&
+		    dla_block_base(config, block) + DLA_BLOCK_SIZE > window)
+			return dev_err_probe(ndev->drm.dev, -EINVAL,
+					     "reg: the window of %pa bytes ends before %s's %s\n",
+					     &window, config->name, dla_blocks[block].name);
+	return 0;
+}
+
+/* Fills in ndev->config. The registers must have their clocks. */
+int nvdla_identify(struct nvdla_device *ndev, resource_size_t window)
+{
+	struct device *dev = ndev->drm.dev;
+	const struct dla_config *config;
+	const char *name = config_name;
+
+	ndev->identified_by = name ? "config parameter" : "nvidia,config property";
+	if (name || !of_property_read_string(dev->of_node, "nvidia,config", &name)) {
+		config = dla_config_by_name(name);
+		if (!config)
+			return dev_err_probe(dev, -EINVAL, "%s: no configuration is named \"%s\"\n",
+					     ndev->identified_by, name);
+	} else {
+		if (window < 2 * DLA_BLOCK_SIZE)
+			return dev_err_probe(dev, -EINVAL, "reg: the window has only %pa bytes\n",
+					     &window);
+		config = detect(ndev);
+		if (!config)
+			return dev_err_probe(dev, -EINVAL,
+					     "no configuration ROM: set nvidia,config or the config parameter\n");
+	}
+
+	ndev->config = *config;
+	return fit_window(ndev, window);
+}

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Clocks, the reset line and power management. */
+#include <drm/drm_managed.h>
+#include <linux/clk.h>
+#include <linux/delay.h>
+#include <linux/pm_runtime.h>
+#include <linux/reset.h>
+
+#include "kmd/queue.h"
+
+#define RESET_PULSE_US		20
+/* How long probe lets operations finish that an earlier driver enabled. */
+#define SETTLE_POLLS		50
+#define SETTLE_POLL_MS		20
+
+static int attach(struct nvdla_device *ndev, struct nvdla_fault *fault)
+{
+	unsigned long flags = nvdla_lock(ndev);
+	int error = dla_device_attach(ndev->firmware, fault);
+
+	/* A recovery goes on until the watchdog has ended the job that hung. */
+	if (!error && ndev->state == NVDLA_OFF)
+		ndev->state = NVDLA_READY;
+	nvdla_unlock(ndev, flags);
+	return error;
+}
+
+static void power_off(void *data)
+{
+	struct nvdla_device *ndev = data;
+	unsigned long flags = nvdla_lock(ndev);
+
+	if (ndev->state == NVDLA_READY) {
+		dla_device_detach(ndev->firmware);
+		ndev->state = NVDLA_OFF;
+		/* The write may be posted, and must arrive while there is a clock. */
+		dla_port_read(&ndev->port, dla_block_base(&ndev->config, DLA_BLOCK_GLB));
+	}
+	nvdla_unlock(ndev, flags);
+
+	if (ndev->clocked)
+		clk_bulk_disable_unprepare(ndev->num_clocks, ndev->clocks);
+	ndev->clocked = false;
+}
+
+static int enable_clocks(struct nvdla_device *ndev)
+{
+	int error = clk_bulk_prepare_enable(ndev->num_clocks, ndev->clocks);
+
+	ndev->clocked = !error;
+	return error;
+}
+
+static int pulse_reset(struct nvdla_device *ndev)
+{
+	if (!ndev->reset)
+		return -ENODEV;
+
+	/* Some controllers can only pulse the line themselves. */
+	if (reset_control_assert(ndev->reset))
+		return reset_control_reset(ndev->reset);
+
+	usleep_range(RESET_PULSE_US, 2 * RESET_PULSE_US);
+	return reset_control_deassert(ndev->reset);
+}
+
+/* Makes the registers readable, until unbind. */
+int nvdla_power_init(struct nvdla_device *ndev)
+{
+	struct device *dev = ndev->drm.dev;
+	int error;
+
+	ndev->num_clocks = devm_clk_bulk_get_all(dev, &ndev->clocks);
+	if (ndev->num_clocks < 0)
+		return dev_err_probe(dev, ndev->num_clocks, "clocks: cannot get them\n");
+
+	ndev->reset = devm_reset_control_array_get_optional_exclusive(dev);
+	if (IS_ERR(ndev->reset))
+		return dev_err_probe(dev, PTR_ERR(ndev->reset), "resets: cannot get them\n");
+
+	error = enable_clocks(ndev);
+	if (error)
+		return dev_err_probe(dev, error, "clocks: cannot enable them\n");
+
+	error = devm_add_action_or_reset(dev, power_off, ndev);
+	if (error)
+		return error;
+
+	error = reset_control_deassert(ndev->reset);
+	return error ? dev_err_probe(dev, error, "resets: cannot release them\n") : 0;
+}
+
+static void free_firmware(struct drm_device *drm, void *firmware)
+{
+	dla_device_free(firmware);
+}
+
+/* Resets only as a last resort: on an FPGA, the line often serves the whole fabric. */
+int nvdla_power_take_over(struct nvdla_device *ndev)
+{
+	struct nvdla_fault fault;
+	int error;
+
+	ndev->firmware = dla_device_create(&ndev->port, &ndev->config);
+	if (!ndev->firmware)
+		return -ENOMEM;
+
+	error = drmm_add_action_or_reset(&ndev->drm, free_firmware, ndev->firmware);
+	if (error) {
+		ndev->firmware = NULL;
+		return error;
+	}
+
+	error = attach(ndev, &fault);
+	if (error && !pulse_reset(ndev))
+		error = attach(ndev, &fault);
+
+	for (int i = 0; i < SETTLE_POLLS && error == -EBUSY; i++) {
+		msleep(SETTLE_POLL_MS);
+		error = attach(ndev, &fault);
+	}
+	return error ? dev_err_probe(ndev->drm.dev, error, "%s\n", fault.reason) : 0;
+}
+
+/* Stops whatever the hardware is doing, and hands it back to the firmware. */
+int nvdla_power_reset(struct nvdla_device *ndev)
+{
+	struct nvdla_fault fault;
+
+	return pulse_reset(ndev) ?: attach(ndev, &fault);
+}
+
+void nvdla_power_declare_dead(struct nvdla_device *ndev, const struct nvdla_fault *cause)
+{
+	unsigned long flags;
+
+	dev_err(ndev->drm.dev, "%s; every job will fail until the device is bound again\n",
+		ndev->reset ? "a reset did not help" : "there is no reset line");
+
+	/* Stopping the clocks in the middle of a transfer could hang the bus. */
+	pm_runtime_get_noresume(ndev->drm.dev);
+
+	flags = nvdla_lock(ndev);
+	ndev->state = NVDLA_DEAD;
+	dla_fault_set(&ndev->death, -EIO, "", "the device hung and cannot be reset: %s",
+		      cause->reason);
+	nvdla_unlock(ndev, flags);
+}
+
+int nvdla_power_get(struct nvdla_device *ndev)
+{
+	int error = pm_runtime_get_sync(ndev->drm.dev);
+
+	if (error >= 0)
+		return 0;
+
+	pm_runtime_put_noidle(ndev->drm.dev);
+	return error;
+}
+
+void nvdla_power_put(struct nvdla_device *ndev)
+{
+	pm_runtime_mark_last_busy(ndev->drm.dev);
+	pm_runtime_put_autosuspend(ndev->drm.dev);
+}
+
+static int __maybe_unused nvdla_runtime_suspend(struct device *dev)
+{
+	struct nvdla_device *ndev = dev_get_drvdata(dev);
+
+	if (READ_ONCE(ndev->state) == NVDLA_RECOVERING)
+		return -EBUSY;
+
+	power_off(ndev);
+	return 0;
+}
+
+static int __maybe_unused nvdla_runtime_resume(struct device *dev)
+{
+	struct nvdla_device *ndev = dev_get_drvdata(dev);
+	struct nvdla_fault fault;
+	int error;
+
+	error = enable_clocks(ndev);
+	if (error || ndev->state == NVDLA_DEAD)
+		return error;
+
+	if (attach(ndev, &fault) && nvdla_power_reset(ndev)) {
+		dev_err(dev, "%s\n", fault.reason);
+		nvdla_power_declare_dead(ndev, &fault);
+	}
+	return 0;
+}
+
+static int __maybe_unused nvdla_suspend(struct device *dev)
+{
+	struct nvdla_device *ndev = dev_get_drvdata(dev);
+	int error = nvdla_queue_pause(ndev) ?: pm_runtime_force_suspend(dev);
+
+	if (error)
+		nvdla_queue_resume(ndev);
+	return error;
+}
+
+static int __maybe_unused nvdla_resume(struct device *dev)
+{
+	int error = pm_runtime_force_resume(dev);
+
+	nvdla_queue_resume(dev_get_drvdata(dev));
+	return error;
+}
+
+const struct dev_pm_ops nvdla_pm_ops = {
+	SET_SYSTEM_SLEEP_PM_OPS(nvdla_suspend, nvdla_resume)
+	SET_RUNTIME_PM_OPS(nvdla_runtime_suspend, nvdla_runtime_resume, NULL)
+};

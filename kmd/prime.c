@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Buffers as dma-bufs, both ways. DRM's own dma_buf_ops would not do: they cannot maintain
+ * caches, nor map memory that has no pages.
+ */
+#include <drm/drm_drv.h>
+#include <drm/drm_prime.h>
+#include <linux/dma-mapping.h>
+#include <linux/slab.h>
+
+#include "kmd/compat.h"
+#include "kmd/gem.h"
+
+/* Keeps bo->memory beyond unbind. */
+static bool pin(struct nvdla_bo *bo)
+{
+	int cookie;
+
+	if (!drm_dev_enter(bo->base.dev, &cookie))
+		return false;
+
+	atomic_inc(&bo->pins);
+	drm_dev_exit(cookie);
+	return true;
+}
+
+static void unpin(struct nvdla_bo *bo)
+{
+	smp_mb__before_atomic(); /* unbind may free the memory as soon as it sees no pin */
+	atomic_dec(&bo->pins);
+}
+
+static int map_pages(struct nvdla_memory *memory, struct device *dev, struct sg_table *table,
+		     enum dma_data_direction direction)
+{
+	struct scatterlist *from = memory->pages.sgl;
+	struct scatterlist *to;
+	unsigned int i;
+
+	for_each_sgtable_sg(table, to, i) {
+		sg_set_page(to, sg_page(from), from->length, from->offset);
+		from = sg_next(from);
+	}
+	return dma_map_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
+}
+
+static int map_range(struct nvdla_memory *memory, struct device *dev, struct sg_table *table,
+		     enum dma_data_direction direction)
+{
+	sg_set_page(table->sgl, NULL, memory->size, 0);
+	sg_dma_len(table->sgl) = memory->size;
+	sg_dma_address(table->sgl) = dma_map_resource(dev, memory->phys, memory->size, direction, 0);
+	return dma_mapping_error(dev, sg_dma_address(table->sgl));
+}
+
+static struct sg_table *map_table(struct nvdla_memory *memory, struct device *dev,
+				  enum dma_data_direction direction)
+{
+	struct sg_table *table = kzalloc(sizeof(*table), GFP_KERNEL);
+	int error;
+
+	if (!table)
+		return ERR_PTR(-ENOMEM);
+
+	error = sg_alloc_table(table, memory->pages.orig_nents ?: 1, GFP_KERNEL);
+	if (!error && memory->pages.sgl)
+		error = map_pages(memory, dev, table, direction);
+	else if (!error)
+		error = map_range(memory, dev, table, direction);
+	if (!error)
+		return table;
+
+	sg_free_table(table);
+	kfree(table);
+	return ERR_PTR(error);
+}
+
+static struct sg_table *nvdla_map_dma_buf(struct dma_buf_attachment *attachment,
+					  enum dma_data_direction direction)
+{
+	struct nvdla_bo *bo = to_nvdla_bo(attachment->dmabuf->priv);
+	struct sg_table *table;
+
+	/* Another device's system port need not reach this one's SRAM. */
+	if (bo->sram)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!pin(bo))
+		return ERR_PTR(-ENODEV);
+
+	table = map_table(bo->memory, attachment->dev, direction);
+	if (IS_ERR(table))
+		unpin(bo);
+	return table;
+}
+
+static void nvdla_unmap_dma_buf(struct dma_buf_attachment *attachment, struct sg_table *table,
+				enum dma_data_direction direction)
+{
+	struct nvdla_bo *bo = to_nvdla_bo(attachment->dmabuf->priv);
+
+	if (bo->memory->pages.sgl)
+		dma_unmap_sgtable(attachment->dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
+	else
+		dma_unmap_resource(attachment->dev, sg_dma_address(table->sgl), bo->memory->size,
+				   direction, 0);
+	sg_free_table(table);
+	kfree(table);
+	unpin(bo);
+}
+
+static int sync_for_access(struct dma_buf *dmabuf, u32 direction)
+{
+	struct nvdla_bo *bo = to_nvdla_bo(dmabuf->priv);
+	int cookie;
+
+	if (!drm_dev_enter(bo->base.dev, &cookie))
+		return -ENODEV;
+
+	nvdla_memory_sync(bo->memory, 0, bo->memory->size, direction);
+	drm_dev_exit(cookie);
+	return 0;
+}
+
+static int nvdla_begin_cpu_access(struct dma_buf *dmabuf, enum dma_data_direction direction)
+{
+	return sync_for_access(dmabuf, NVDLA_SYNC_FROM_DEVICE);
+}
+
+static int nvdla_end_cpu_access(struct dma_buf *dmabuf, enum dma_data_direction direction)
+{
+	return direction == DMA_FROM_DEVICE ? 0 : sync_for_access(dmabuf, NVDLA_SYNC_TO_DEVICE);
+}
+
+static int nvdla_dma_buf_mmap(struct dma_buf *dmabuf, struct vm_area_struct *vma)
+{
+	return drm_gem_prime_mmap(dmabuf->priv, vma);
+}
+
+static void *pin_and_vmap(struct dma_buf *dmabuf)
+{
+	struct nvdla_bo *bo = to_nvdla_bo(dmabuf->priv);
+	void *vaddr;
+
+	if (!pin(bo))
+		return NULL;
+
+	vaddr = nvdla_memory_vmap(bo->memory);
+	if (!vaddr)
+		unpin(bo);
+	return vaddr;
+}
+
+NVDLA_DEFINE_VMAP(nvdla_dma_buf_vmap, pin_and_vmap)
+
+static void nvdla_dma_buf_vunmap(struct dma_buf *dmabuf, NVDLA_VMAP_ARGUMENT)
+{
+	unpin(to_nvdla_bo(dmabuf->priv));
+}
+
+static const struct dma_buf_ops nvdla_dma_buf_ops = {
+	.map_dma_buf = nvdla_map_dma_buf,
+	.unmap_dma_buf = nvdla_unmap_dma_buf,
+	.release = drm_gem_dmabuf_release,
+	.begin_cpu_access = nvdla_begin_cpu_access,
+	.end_cpu_access = nvdla_end_cpu_access,
+	.mmap = nvdla_dma_buf_mmap,
+	.vmap = nvdla_dma_buf_vmap,
+	.vunmap = nvdla_dma_buf_vunmap,
+};
+
+/* Never called for an import: DRM hands out the dma-buf that it came from. */
+struct dma_buf *nvdla_prime_export(struct drm_gem_object *object, int flags)
+{
+	DEFINE_DMA_BUF_EXPORT_INFO(info);
+
+	if (!drm_vma_node_start(&object->vma_node))
+		return ERR_PTR(-EINVAL);
+
+	info.ops = &nvdla_dma_buf_ops;
+	info.size = object->size;
+	info.flags = flags;
+	info.priv = object;
+	info.resv = object->resv;
+	return drm_gem_dmabuf_export(object->dev, &info);
+}
+
+struct drm_gem_object *nvdla_prime_import(struct drm_device *drm, struct dma_buf *dmabuf)
+{
+	struct drm_gem_object *object = dmabuf->priv;
+	struct nvdla_device *ndev = to_nvdla(drm);
+	struct nvdla_bo *bo;
+	int cookie;
+
+	if (dmabuf->ops == &nvdla_dma_buf_ops && object->dev == drm) {
+		drm_gem_object_get(object);
+		return object;
+	}
+
+	if (!drm_dev_enter(drm, &cookie))
+		return ERR_PTR(-ENODEV);
+
+	bo = nvdla_bo_create(ndev, nvdla_memory_import(&ndev->heap, dmabuf));
+	drm_dev_exit(cookie);
+	return IS_ERR(bo) ? ERR_CAST(bo) : &bo->base;
+}
