@@ -16,7 +16,7 @@
 
 /* Where the text goes. The caller sets the first two members and zeroes the rest. */
 struct dla_sink {
-	void (*vprintf)(void *context, const char *format, va_list args);
+	__printf(2, 0) void (*vprintf)(void *context, const char *format, va_list args);
 	void *context;
 	int depth;
 };

@@ -7,6 +7,7 @@
 #include <drm/drm_file.h>
 #include <drm/nvdla_drm.h>
 #include <linux/kref.h>
+#include <linux/mod_devicetable.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
 #include <linux/sched.h>
