@@ -2,34 +2,6 @@
 /* Takes the hardware over. Group pointers, registers and enables all outlive a driver. */
 #include "firmware/device.h"
 
-#define GROUP_BITS(unit) \
-	(GLB_S_INTR_STATUS__##unit##_DONE_STATUS0 | GLB_S_INTR_STATUS__##unit##_DONE_STATUS1)
-
-const struct dla_engine_info dla_engines[DLA_OP_NUM] = {
-	[DLA_OP_BDMA] = { GROUP_BITS(BDMA), DLA_BLOCK_BDMA },
-	[DLA_OP_CONV] = { GROUP_BITS(CACC), DLA_BLOCK_CACC },
-	[DLA_OP_SDP] = { GROUP_BITS(SDP), DLA_BLOCK_SDP },
-	[DLA_OP_PDP] = { GROUP_BITS(PDP), DLA_BLOCK_PDP },
-	[DLA_OP_CDP] = { GROUP_BITS(CDP), DLA_BLOCK_CDP },
-	[DLA_OP_RUBIK] = { GROUP_BITS(RUBIK), DLA_BLOCK_RBK },
-};
-
-static const u8 enable_registers[DLA_NUM_BLOCKS] = {
-	[DLA_BLOCK_BDMA] = BDMA_CFG_OP,
-	[DLA_BLOCK_CDMA] = CDMA_D_OP_ENABLE,
-	[DLA_BLOCK_CSC] = CSC_D_OP_ENABLE,
-	[DLA_BLOCK_CMAC_A] = CMAC_A_D_OP_ENABLE,
-	[DLA_BLOCK_CMAC_B] = CMAC_B_D_OP_ENABLE,
-	[DLA_BLOCK_CACC] = CACC_D_OP_ENABLE,
-	[DLA_BLOCK_SDP_RDMA] = SDP_RDMA_D_OP_ENABLE,
-	[DLA_BLOCK_SDP] = SDP_D_OP_ENABLE,
-	[DLA_BLOCK_PDP_RDMA] = PDP_RDMA_D_OP_ENABLE,
-	[DLA_BLOCK_PDP] = PDP_D_OP_ENABLE,
-	[DLA_BLOCK_CDP_RDMA] = CDP_RDMA_D_OP_ENABLE,
-	[DLA_BLOCK_CDP] = CDP_D_OP_ENABLE,
-	[DLA_BLOCK_RBK] = RBK_D_OP_ENABLE,
-};
-
 struct dla_device *dla_device_create(struct dla_port *port, const struct dla_config *config)
 {
 	struct dla_device *device = dla_port_alloc(sizeof(*device));
@@ -39,10 +11,8 @@ struct dla_device *dla_device_create(struct dla_port *port, const struct dla_con
 
 	device->port = port;
 	device->config = config;
-	for (u32 i = 0; i < DLA_NUM_BLOCKS; i++) {
-		device->blocks[i].base = dla_block_base(config, i);
-		device->blocks[i].enable = device->blocks[i].base + enable_registers[i];
-	}
+	for (u32 i = 0; i < DLA_NUM_BLOCKS; i++)
+		device->bases[i] = dla_block_base(config, i);
 	return device;
 }
 
@@ -81,18 +51,18 @@ static bool is_busy(struct dla_device *device, enum dla_block block)
 
 static void learn_pointers(struct dla_device *device)
 {
+	device->pointers = 0;
+	device->enable_turn = 0;
 	for (u32 i = 0; i < DLA_NUM_BLOCKS; i++) {
-		struct dla_block_state *block = &device->blocks[i];
 		u32 pointer = dla_has_groups(device, i) ? dla_read(device, i, DLA_S_POINTER) : 0;
 
-		block->pointer = dla_field_get(DLA_S_POINTER__PRODUCER, pointer);
-		block->enable_turn = dla_field_get(DLA_S_POINTER__CONSUMER, pointer);
-		memset(block->held, 0xff, sizeof(block->held));
+		device->pointers |= dla_field_get(DLA_S_POINTER__PRODUCER, pointer) << i;
+		device->enable_turn |= dla_field_get(DLA_S_POINTER__CONSUMER, pointer) << i;
 	}
 
 	device->start_turn = 0;
 	for (u32 i = 0; i < DLA_OP_NUM; i++) {
-		u32 group = device->blocks[dla_engines[i].block].enable_turn;
+		u32 group = device->enable_turn >> dla_engines[i].block & 1;
 
 		device->start_turn |= dla_engines[i].bits & DLA_GROUP_0_BITS << group;
 	}
@@ -118,6 +88,7 @@ int dla_device_attach(struct dla_device *device, struct nvdla_fault *fault)
 		return -EIO;
 	}
 
+	memset(device->held, 0xff, sizeof(device->held));
 	learn_pointers(device);
 	dla_switch_counters_off(device);
 	return 0;

@@ -92,6 +92,7 @@ struct dla_job {
 	struct nvdla_op_result *results;	/* num_nodes of them, if the job is measured */
 	u64 driver_ns;				/* likewise */
 	u32 operations_done;
+	bool high_halves_vary;			/* among its addresses */
 	struct dla_plan *roi_plan;
 };
 

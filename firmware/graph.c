@@ -122,6 +122,9 @@ static void attach(struct dla_planner *planner, struct dla_step *feeder, struct 
 	note->head = dla_note(planner, feeder)->head;
 	note->head->length++;
 	fed->length = 0;
+	fed->needs.of[0] = DLA_NEVER;
+	/* Its engine may have work of its own to start first. */
+	dla_need(planner, fed, DLA_STARTED(note->engine), note->position);
 }
 
 /*
@@ -163,6 +166,14 @@ int dla_form_pipelines(struct dla_planner *planner)
 	       pair_with_next_engine(planner, DLA_OP_SDP);
 }
 
+/* The operation of @note gets a register group when the one before last has finished. */
+static void wait_for_group(struct dla_planner *planner, const struct dla_note *note,
+			   const struct dla_step *waiter)
+{
+	if (note->position >= DLA_NUM_GROUPS)
+		dla_need(planner, waiter, DLA_DONE(note->engine), note->position - 1);
+}
+
 /* Makes @to wait for an event of @from. Returns false if that event never happens. */
 static bool wait_for_event(struct dla_planner *planner, const struct dla_note *from, u32 event,
 			   const struct dla_step *to)
@@ -183,9 +194,7 @@ static bool wait_for_event(struct dla_planner *planner, const struct dla_note *f
 			dla_need(planner, to, DLA_STARTED(from->engine), from->position + 1);
 		return true;
 	case DLA_EVENT_OP_PROGRAMMED:
-		/* An operation is programmed once the one before last has freed its group. */
-		if (from->position >= DLA_NUM_GROUPS && from->head != dla_note(planner, to)->head)
-			dla_need(planner, to, DLA_DONE(from->engine), from->position - 1);
+		wait_for_group(planner, from, to);
 		return true;
 	default:
 		return false;
@@ -234,6 +243,7 @@ int dla_read_dependencies(struct dla_planner *planner)
 
 		if (error)
 			return error;
+		wait_for_group(planner, &planner->notes[i], &plan->steps[i]);
 	}
 
 	for (u32 i = 0; i < plan->num_steps; i++) {

@@ -46,6 +46,27 @@ static int check_buffer(const struct dla_job *job, u32 index, struct nvdla_fault
 	return 0;
 }
 
+static int check_buffers(struct dla_job *job, struct nvdla_fault *fault)
+{
+	u64 lowest = ~0ULL, highest = 0;
+
+	for (u32 i = 0; i < job->plan->task->num_buffers; i++) {
+		u64 address = job->buffers[i].address;
+		u32 reach = job->plan->reach[i].end;
+		int error;
+
+		if (!reach)
+			continue;
+		error = check_buffer(job, i, fault);
+		if (error)
+			return error;
+		lowest = min(lowest, address);
+		highest = max(highest, address + reach);
+	}
+	job->high_halves_vary = job->plan->high_halves_vary || (lowest ^ highest) >> 32;
+	return 0;
+}
+
 static int prepare_stat_list(struct dla_job *job, const struct nvdla_address *list,
 			     struct nvdla_fault *fault)
 {
@@ -90,11 +111,8 @@ int dla_job_prepare(struct dla_job *job, struct nvdla_fault *fault)
 
 	if (task->network.dynamic_roi)
 		error = plan_regions(job, fault);
-
-	for (u32 i = 0; i < task->num_buffers && !error; i++)
-		if (job->plan->reach[i].end)
-			error = check_buffer(job, i, fault);
-
+	if (!error)
+		error = check_buffers(job, fault);
 	if (!error && stat_list)
 		error = prepare_stat_list(job, stat_list, fault);
 	return error ?: prepare_results(job, fault);

@@ -23,27 +23,24 @@ static const struct counter_switch {
 	[DLA_BLOCK_RBK] = { RBK_D_PERF_ENABLE, RBK_D_PERF_ENABLE__PERF_EN },
 };
 
-static void set_switch(struct dla_device *device, enum dla_block index, u32 group, u32 value)
+static void set_switch(struct dla_device *device, enum dla_block block, u32 value)
 {
-	struct dla_block_state *block = &device->blocks[index];
-	u32 reg = switches[index].reg;
-
-	if (!switches[index].on || block->held[group][reg / 4] == value)
-		return;
-
-	block->held[group][reg / 4] = value;
-	dla_select_group(device->port, block, group);
-	dla_write(device, index, reg, value);
+	if (switches[block].on)
+		dla_set(device, block, switches[block].reg / 4, value);
 }
 
 /* While the hardware is idle. Jobs that are not measured then need not think of the switches. */
 void dla_switch_counters_off(struct dla_device *device)
 {
 	for (u32 block = 0; block < DLA_NUM_BLOCKS; block++) {
-		if (dla_config_has_block(device->config, block))
-			set_switch(device, block, 0, 0);
-		if (dla_has_groups(device, block))
-			set_switch(device, block, 1, 0);
+		if (!switches[block].on || !dla_config_has_block(device->config, block))
+			continue;
+
+		set_switch(device, block, 0);
+		if (dla_has_groups(device, block)) {
+			dla_select_groups(device, BIT(block), ~device->pointers);
+			set_switch(device, block, 0);
+		}
 	}
 }
 
@@ -58,29 +55,15 @@ static bool is_counted(const struct dla_job *job, u32 engine, u32 index)
 /* The step has just been programmed, so each block still points at its group. */
 static void switch_counters_on(struct dla_device *device, const struct dla_step *step)
 {
-	for (u32 i = 0; i < step->num_programs; i++) {
-		u32 block = device->plan->programs[step->first_program + i].block;
+	for (u32 blocks = step->blocks; blocks;) {
+		u32 block = dla_pop_bit(&blocks);
 
-		set_switch(device, block, device->blocks[block].pointer, switches[block].on);
+		set_switch(device, block, switches[block].on);
 	}
-}
-
-/* Returns the blocks that a finished step used, and moves each on to its other group. */
-static u32 finish_blocks(struct dla_device *device, const struct dla_step *step)
-{
-	u32 blocks = 0;
-
-	for (u32 i = 0; i < step->num_programs; i++)
-		blocks |= BIT(device->plan->programs[step->first_program + i].block);
-	for (u32 left = blocks; left;)
-		device->blocks[dla_pop_bit(&left)].measure_turn ^= 1;
-	return blocks;
 }
 
 static u32 read_counter(struct dla_device *device, const struct dla_counter *counter)
 {
-	struct dla_block_state *block = &device->blocks[counter->block];
-
 	if (counter->block == DLA_BLOCK_BDMA) {
 		/* Its groups' counters lie side by side, as two instances. */
 		u32 finished = !!(device->finish_turn & GLB_S_INTR_STATUS__BDMA_DONE_STATUS0);
@@ -88,7 +71,7 @@ static u32 read_counter(struct dla_device *device, const struct dla_counter *cou
 		if (counter->instance != finished)
 			return 0;
 	} else {
-		dla_select_group(device->port, block, !block->measure_turn);
+		dla_select_groups(device, BIT(counter->block), device->measure_turn);
 	}
 	return dla_read(device, counter->block, counter->offset);
 }
@@ -120,12 +103,11 @@ static void measure(struct dla_device *device, const struct dla_step *step, bool
 	} else if (event == DLA_EVENT_OP_ENABLED) {
 		result->enabled_ns = dla_port_now(device->port);
 	} else {
-		u32 blocks = finish_blocks(device, step);
-
 		/* An empty operation ends after it began, not when the interrupt came. */
 		result->completed_ns = max(device->now, result->enabled_ns);
 		if (counted)
-			read_counters(device, blocks, result);
+			read_counters(device, step->blocks, result);
+		device->measure_turn ^= step->blocks;
 	}
 }
 

@@ -2,6 +2,28 @@
 /* A plan's life, and the order of the passes that make it. */
 #include "firmware/planner.h"
 
+#define GROUP_BITS(unit) \
+	(GLB_S_INTR_STATUS__##unit##_DONE_STATUS0 | GLB_S_INTR_STATUS__##unit##_DONE_STATUS1)
+
+const struct dla_engine_info dla_engines[DLA_OP_NUM] = {
+	[DLA_OP_BDMA] = { GROUP_BITS(BDMA), DLA_BLOCK_BDMA },
+	[DLA_OP_CONV] = { GROUP_BITS(CACC), DLA_BLOCK_CACC },
+	[DLA_OP_SDP] = { GROUP_BITS(SDP), DLA_BLOCK_SDP },
+	[DLA_OP_PDP] = { GROUP_BITS(PDP), DLA_BLOCK_PDP },
+	[DLA_OP_CDP] = { GROUP_BITS(CDP), DLA_BLOCK_CDP },
+	[DLA_OP_RUBIK] = { GROUP_BITS(RUBIK), DLA_BLOCK_RBK },
+};
+
+static void free_chunks(struct dla_chunk *chunk)
+{
+	while (chunk) {
+		struct dla_chunk *next = chunk->next;
+
+		dla_port_free(chunk);
+		chunk = next;
+	}
+}
+
 static int check_network(const struct dla_task *task, struct nvdla_fault *fault)
 {
 	const struct dla_network_desc *network = &task->network;
@@ -55,10 +77,7 @@ static int build(struct dla_plan *plan, const struct dla_roi_desc *rois, u32 num
 	planner->fault = fault;
 	error = check_network(plan->task, fault) ?: run_passes(planner);
 
-	plan->programs = planner->programs.items;
-	plan->writes = planner->writes.items;
-	plan->relocs = planner->relocs.items;
-	dla_port_free(planner->ranges.items);
+	free_chunks(planner->scratch);
 	dla_port_free(planner->step_of);
 	dla_port_free(planner->notes);
 	dla_port_free(planner);
@@ -101,9 +120,7 @@ void dla_plan_free(struct dla_plan *plan)
 	if (!plan)
 		return;
 
-	dla_port_free(plan->relocs);
-	dla_port_free(plan->writes);
-	dla_port_free(plan->programs);
+	free_chunks(plan->chunks);
 	dla_port_free(plan->steps);
 	dla_port_free(plan);
 }

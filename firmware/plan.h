@@ -5,30 +5,47 @@
 
 #include "firmware/firmware.h"
 
-/* Registers are numbered in words from their block's base. */
+/*
+ * A block's groups take turns, so from a register's second use in a group the plan knows what
+ * it holds. It then leaves the write out, or has it here to be made without a look.
+ */
 struct dla_write {
-	u32 reg;
+	u32 offset;
 	u32 value;
 };
 
+/* The same for an address. Its high half seldom changes, and is written only if it may. */
 struct dla_reloc {
-	u32 offset;
-	u16 buffer;
-	u8 low_reg;
+	u32 low_offset;
+	u32 high_offset;
+	u32 place;		/* in the buffer */
+	u32 buffer;
+};
+
+#define DLA_CONSTANT 0xffff
+
+/* A register's first use, which an earlier job may have made unnecessary. */
+struct dla_setting {
+	u32 value;		/* or the place in the buffer */
+	u16 buffer;		/* or DLA_CONSTANT */
+	u8 block;
+	u8 reg;			/* in words from the block's base */
 	u8 high_reg;
 };
 
-/*
- * One block's part of an operation. A block's groups take turns, so what the program before
- * last has already written is left out.
- */
-struct dla_program {
-	u32 first_write;
-	u32 first_reloc;
-	u8 num_writes;
-	u8 num_relocs;
-	u8 block;
+/* Entries that lie next to each other in one of the plan's lists. */
+#define DLA_SPAN(type) struct { const type *start, *end; }
+
+#define for_each_in(entry, span) \
+	for (__auto_type entry = (span).start; entry != (span).end; entry++)
+
+/* Each engine has two neighbouring status bits, one for each group. CACC's stand for CONV. */
+struct dla_engine_info {
+	u32 bits;	/* in GLB's status and mask */
+	u8 block;	/* that raises them */
 };
+
+extern const struct dla_engine_info dla_engines[DLA_OP_NUM];
 
 /*
  * An engine starts and finishes its steps in order, so two counts for each engine tell how far a
@@ -38,19 +55,37 @@ struct dla_program {
 #define DLA_STARTED(engine)	(DLA_OP_NUM + (engine))
 #define DLA_NUM_COUNTS		(2 * DLA_OP_NUM)
 
+union dla_counts {
+	u16 of[DLA_NUM_COUNTS];
+	u64 words[DLA_NUM_COUNTS / 4];
+};
+
+/* More than any count reaches. */
+#define DLA_NEVER 0x7fff
+
 /*
  * One operation of one ROI. Steps that pass data on the fly (CONV to SDP to PDP) form a pipeline,
  * which is enabled whole or not at all. Whatever has been enabled can therefore drain.
  */
 struct dla_step {
-	u16 needs[DLA_NUM_COUNTS];	/* a pipeline's first step holds the waits of all */
-	u16 need_mask;			/* which of them are not zero */
 	u16 node;			/* index into the task's lists */
+	u8 transfers;			/* of BDMA */
 	u8 length;			/* steps in the pipeline that begins here; 0 if it is fed */
-	u8 num_programs;
-	u16 num_lut_writes;
-	u32 first_program;
-	u32 first_lut_write;
+	u32 blocks;			/* that it uses, a bit each */
+	DLA_SPAN(struct dla_setting) settings;
+	DLA_SPAN(struct dla_reloc) relocs;
+	DLA_SPAN(struct dla_write) writes;
+
+	/* A pipeline's first step speaks for all. The needs of the others are never met. */
+	union dla_counts needs;
+	u32 pipeline_blocks;
+	u32 status_bits;
+	DLA_SPAN(struct dla_write) starters;	/* a new LUT, and the enables from the far end */
+};
+
+struct dla_chunk {
+	struct dla_chunk *next;
+	u64 items[];
 };
 
 struct dla_plan {
@@ -62,10 +97,10 @@ struct dla_plan {
 	u32 queue_length[DLA_OP_NUM];
 	u32 engines;				/* those that have work, a bit each */
 	u32 last_engines;			/* those that end a pipeline */
-	struct dla_program *programs;
-	struct dla_write *writes;
-	struct dla_reloc *relocs;
+	struct dla_chunk *chunks;		/* that hold what the steps point at */
 	struct dla_reach *reach;
+	u64 rewritten[DLA_NUM_BLOCKS];		/* registers that writes or relocs change */
+	bool high_halves_vary;			/* a reloc follows a constant in its register */
 };
 
 /* Takes the lowest member out of a set of bits. */
@@ -77,15 +112,14 @@ static inline u32 dla_pop_bit(u32 *set)
 	return bit;
 }
 
-static inline bool dla_needs_met(const struct dla_step *head, const u16 *counts)
+/* Compares four counts at a time: a count that falls short borrows its spare top bit. */
+static inline bool dla_needs_met(const struct dla_step *step, const union dla_counts *counts)
 {
-	for (u32 mask = head->need_mask; mask;) {
-		u32 count = dla_pop_bit(&mask);
+	const u64 tops = 0x8000800080008000ULL;
 
-		if (counts[count] < head->needs[count])
-			return false;
-	}
-	return true;
+	return (((counts->words[0] | tops) - step->needs.words[0]) &
+		((counts->words[1] | tops) - step->needs.words[1]) &
+		((counts->words[2] | tops) - step->needs.words[2]) & tops) == tops;
 }
 
 /* Plans the first @num_rois ROIs. @rois is NULL while the regions are not known. */

@@ -6,10 +6,10 @@
 #include "firmware/lower.h"
 #include "firmware/plan.h"
 
+/* The unused part of a chunk. */
 struct dla_list {
-	void *items;
-	u32 count;
-	u32 capacity;
+	void *next;
+	void *end;
 };
 
 /* Bytes of a buffer that a step reads or writes. */
@@ -24,8 +24,7 @@ struct dla_range {
 struct dla_note {
 	struct dla_step *head;		/* of its pipeline */
 	struct dla_step *feeder;
-	u32 first_range;
-	u8 num_ranges;
+	DLA_SPAN(struct dla_range) ranges;
 	u8 engine;
 	u16 position;			/* in the engine's queue */
 	u16 events;			/* that the graph sends it */
@@ -42,14 +41,17 @@ struct dla_planner {
 	struct dla_note *notes;		/* parallel to the steps */
 	struct dla_step **step_of;	/* by node */
 
-	struct dla_list programs;
+	struct dla_list settings;
 	struct dla_list writes;
 	struct dla_list relocs;
+	struct dla_list starters;
 	struct dla_list ranges;
+	struct dla_chunk *scratch;	/* holds the ranges */
 
 	/* What is being lowered. */
 	struct dla_step *step;
-	struct dla_program *program;
+	enum dla_block block;
+	u32 base;
 	u64 *group;
 
 	/* What the steps so far leave in the hardware. Zero stands for unknown. */
@@ -70,10 +72,7 @@ static inline void dla_need(const struct dla_planner *planner, const struct dla_
 {
 	struct dla_step *head = dla_note(planner, step)->head;
 
-	if (value > head->needs[count]) {
-		head->needs[count] = value;
-		head->need_mask |= BIT(count);
-	}
+	head->needs.of[count] = max(value, (u32)head->needs.of[count]);
 }
 
 #define dla_refuse_node(planner, node, ...) \

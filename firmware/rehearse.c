@@ -14,7 +14,7 @@
 
 struct rehearsal {
 	struct dla_planner *planner;
-	u16 counts[DLA_NUM_COUNTS];
+	union dla_counts counts;
 	/* For each engine, what was surely done when it last started a step. */
 	u16 settled[DLA_OP_NUM][DLA_OP_NUM];
 	/* The pipeline at hand, and what is surely done when it starts. */
@@ -27,18 +27,9 @@ struct rehearsal {
 static struct dla_step *next_step(const struct rehearsal *walk, u32 engine)
 {
 	const struct dla_plan *plan = walk->planner->plan;
-	u32 position = walk->counts[DLA_STARTED(engine)];
+	u32 position = walk->counts.of[DLA_STARTED(engine)];
 
 	return position < plan->queue_length[engine] ? &plan->queue[engine][position] : NULL;
-}
-
-static bool can_start(const struct rehearsal *walk, u32 engine, const struct dla_step *head)
-{
-	for (u32 i = 1; i < head->length; i++)
-		if (next_step(walk, engine + i)->length)
-			return false;
-
-	return head->length && dla_needs_met(head, walk->counts);
 }
 
 static bool pick_pipeline(struct rehearsal *walk)
@@ -50,7 +41,7 @@ static bool pick_pipeline(struct rehearsal *walk)
 		u32 engine = dla_pop_bit(&engines);
 		const struct dla_step *head = next_step(walk, engine);
 
-		if (!head || !can_start(walk, engine, head))
+		if (!head || !dla_needs_met(head, &walk->counts))
 			continue;
 		if (!best || head->node % operations < best->node % operations) {
 			best = head;
@@ -85,15 +76,10 @@ static void gather_known(struct rehearsal *walk)
 	const struct dla_step *head = walk->members[0];
 
 	memset(walk->known, 0, sizeof(walk->known));
-	for (u32 engine = walk->first_engine; engine < walk->first_engine + walk->length; engine++) {
-		u32 position = walk->counts[DLA_STARTED(engine)];
-
-		merge(walk->known, walk->settled[engine]);
-		if (position >= DLA_NUM_GROUPS)
-			learn_done(walk, engine, position - 1);
-	}
+	for (u32 i = 0; i < walk->length; i++)
+		merge(walk->known, walk->settled[walk->first_engine + i]);
 	for (u32 engine = 0; engine < DLA_OP_NUM; engine++)
-		learn_done(walk, engine, head->needs[DLA_DONE(engine)]);
+		learn_done(walk, engine, head->needs.of[DLA_DONE(engine)]);
 }
 
 /* Whether @engine is one of those that the pipeline of @note's step runs on. */
@@ -108,22 +94,16 @@ static bool passes_through(const struct dla_planner *planner, const struct dla_n
 static bool conflicts(const struct dla_planner *planner, const struct dla_note *earlier,
 		      const struct dla_note *later)
 {
-	const struct dla_range *ranges = planner->ranges.items;
 	/* An engine reads ahead, but it writes only when its earlier work is through. */
 	bool writes_are_safe = passes_through(planner, earlier, later->engine);
 
-	for (u32 i = 0; i < later->num_ranges; i++) {
-		const struct dla_range *b = &ranges[later->first_range + i];
-
+	for_each_in(b, later->ranges) {
 		if (b->write && writes_are_safe)
 			continue;
-		for (u32 j = 0; j < earlier->num_ranges; j++) {
-			const struct dla_range *a = &ranges[earlier->first_range + j];
-
+		for_each_in(a, earlier->ranges)
 			if ((a->write || b->write) && a->buffer == b->buffer &&
 			    a->start < b->end && b->start < a->end)
 				return true;
-		}
 	}
 	return false;
 }
@@ -142,7 +122,7 @@ static bool must_follow(const struct rehearsal *walk, const struct dla_step *ear
 static void add_missing_wait(struct rehearsal *walk, u32 engine)
 {
 	const struct dla_step *queue = walk->planner->plan->queue[engine];
-	u32 started = walk->counts[DLA_STARTED(engine)];
+	u32 started = walk->counts.of[DLA_STARTED(engine)];
 
 	for (u32 count = started; count > walk->known[engine]; count--) {
 		if (started - count == LOOK_BACK || must_follow(walk, &queue[count - 1])) {
@@ -163,8 +143,8 @@ static void run_pipeline(struct rehearsal *walk)
 	for (u32 engine = walk->first_engine; engine < end; engine++) {
 		struct dla_step *step = walk->members[engine - walk->first_engine];
 
-		walk->counts[DLA_STARTED(engine)]++;
-		walk->known[engine] = ++walk->counts[DLA_DONE(engine)];
+		walk->counts.of[DLA_STARTED(engine)]++;
+		walk->known[engine] = ++walk->counts.of[DLA_DONE(engine)];
 		memcpy(dla_note(walk->planner, step)->implies, walk->known, sizeof(walk->known));
 	}
 	walk->planner->plan->last_engines |= BIT(end - 1);

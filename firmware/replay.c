@@ -1,83 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* Replays a step's register programs. Most of the driver's time is spent here. */
+/* Replays a step's register writes. Most of the driver's time is spent here. */
 #include "firmware/device.h"
 
-static inline void write_changed(struct dla_port *port, u64 *held, u32 base, u32 reg, u32 value)
+static inline void apply_setting(struct dla_device *device, const struct dla_setting *setting)
 {
-	if (held[reg] != value) {
-		held[reg] = value;
-		dla_port_write(port, base + reg * 4, value);
+	u64 value = setting->value;
+
+	if (setting->buffer != DLA_CONSTANT) {
+		value += device->job->buffers[setting->buffer].address;
+		dla_set(device, setting->block, setting->high_reg, value >> 32);
 	}
+	dla_set(device, setting->block, setting->reg, value);
 }
 
-static inline void write_program(struct dla_device *device, const struct dla_program *program,
-				 u64 *held, u32 base)
+static noinline void apply_settings(struct dla_device *device, const struct dla_step *step)
 {
-	const struct dla_write *write = device->plan->writes + program->first_write;
-	const struct dla_reloc *reloc = device->plan->relocs + program->first_reloc;
-	struct dla_port *port = device->port;
+	for_each_in(setting, step->settings)
+		apply_setting(device, setting);
+}
 
-	for (const struct dla_write *end = write + program->num_writes; write < end; write++)
-		write_changed(port, held, base, write->reg, write->value);
-
-	for (const struct dla_reloc *end = reloc + program->num_relocs; reloc < end; reloc++) {
-		u64 address = device->job->buffers[reloc->buffer].address + reloc->offset;
-
-		write_changed(port, held, base, reloc->low_reg, address);
-		write_changed(port, held, base, reloc->high_reg, address >> 32);
-	}
+static noinline void relocate_high_halves(struct dla_device *device, const struct dla_step *step)
+{
+	for_each_in(reloc, step->relocs)
+		dla_port_write(device->port, reloc->high_offset,
+			       (device->job->buffers[reloc->buffer].address + reloc->place) >> 32);
 }
 
 void dla_program_step(struct dla_device *device, const struct dla_step *step)
 {
-	const struct dla_program *program = device->plan->programs + step->first_program;
-	const struct dla_program *end = program + step->num_programs;
+	const struct dla_buffer *buffers = device->job->buffers;
+	u32 groups = device->program_turn;
 
-	for (; program < end; program++) {
-		struct dla_block_state *block = &device->blocks[program->block];
-		u32 group = block->program_turn;
+	device->program_turn ^= step->blocks;
+	dla_select_groups(device, step->blocks, groups);
+	if (step->settings.start != step->settings.end)
+		apply_settings(device, step);
+	if (device->job->high_halves_vary)
+		relocate_high_halves(device, step);
 
-		block->program_turn = !group;
-		dla_select_group(device->port, block, group);
-		write_program(device, program, block->held[group], block->base);
-	}
+	for_each_in(reloc, step->relocs)
+		dla_port_write(device->port, reloc->low_offset,
+			       buffers[reloc->buffer].address + reloc->place);
+	for_each_in(write, step->writes)
+		dla_port_write(device->port, write->offset, write->value);
 }
 
-static noinline void write_lut(struct dla_device *device, u32 engine, const struct dla_step *step)
+void dla_enable_pipeline(struct dla_device *device, const struct dla_step *head)
 {
-	const struct dla_write *writes = device->plan->writes + step->first_lut_write;
+	u32 groups = device->enable_turn;
 
-	for (u32 i = 0; i < step->num_lut_writes; i++)
-		dla_write(device, dla_engines[engine].block, writes[i].reg * 4, writes[i].value);
-}
-
-void dla_enable_step(struct dla_device *device, u32 engine, const struct dla_step *step)
-{
-	const struct dla_program *program = device->plan->programs + step->first_program;
-	const struct dla_program *end = program + step->num_programs;
-
-	if (unlikely(step->num_lut_writes))
-		write_lut(device, engine, step);
-
-	for (; program < end; program++) {
-		struct dla_block_state *block = &device->blocks[program->block];
-		u32 group = block->enable_turn;
-
-		block->enable_turn = !group;
-		dla_select_group(device->port, block, group);
-		dla_port_write(device->port, block->enable, 1);
-	}
+	device->enable_turn ^= head->pipeline_blocks;
+	dla_select_groups(device, head->pipeline_blocks, groups);
+	for_each_in(write, head->starters)
+		dla_port_write(device->port, write->offset, write->value);
 }
 
 /* A launch takes every transfer that has been queued, so BDMA cannot be programmed ahead. */
 void dla_launch_bdma(struct dla_device *device, const struct dla_step *step, u32 group)
 {
-	const struct dla_program *programs = device->plan->programs + step->first_program;
-	struct dla_block_state *block = &device->blocks[DLA_BLOCK_BDMA];
-
-	for (u32 i = 0; i < step->num_programs; i++) {
-		write_program(device, &programs[i], block->held[0], block->base);
-		dla_port_write(device->port, block->enable, 1);
+	for_each_in(setting, step->settings) {
+		if (setting->reg == BDMA_CFG_OP / 4)
+			dla_write(device, DLA_BLOCK_BDMA, BDMA_CFG_OP, 1);
+		else
+			apply_setting(device, setting);
 	}
 	dla_write(device, DLA_BLOCK_BDMA, group ? BDMA_CFG_LAUNCH1 : BDMA_CFG_LAUNCH0, 1);
+}
+
+/* Keeping track of these as they were written would cost more than writing them once again. */
+void dla_forget_rewritten(struct dla_device *device)
+{
+	for (u32 block = 0; block < DLA_NUM_BLOCKS; block++) {
+		for (u32 half = 0; half < 2; half++) {
+			u32 words = device->plan->rewritten[block] >> (32 * half);
+
+			while (words) {
+				u32 word = 32 * half + dla_pop_bit(&words);
+
+				device->held[block][0][word] = DLA_UNKNOWN;
+				device->held[block][1][word] = DLA_UNKNOWN;
+			}
+		}
+	}
 }

@@ -12,19 +12,9 @@ static inline void report(struct dla_device *device, u32 engine, const struct dl
 		dla_observe(device, engine, step, event);
 }
 
-static inline const struct dla_step *next_step(const struct dla_device *device, u32 engine)
-{
-	return &device->plan->queue[engine][device->counts[DLA_STARTED(engine)]];
-}
-
-static inline bool has_free_group(const struct dla_device *device, u32 engine, u32 position)
-{
-	return position - device->counts[DLA_DONE(engine)] < DLA_NUM_GROUPS;
-}
-
 static inline void program_next(struct dla_device *device, u32 engine)
 {
-	const struct dla_step *step = &device->plan->queue[engine][device->programmed[engine]++];
+	const struct dla_step *step = device->cursors[engine].program++;
 
 	dla_program_step(device, step);
 	report(device, engine, step, DLA_EVENT_OP_PROGRAMMED);
@@ -32,56 +22,59 @@ static inline void program_next(struct dla_device *device, u32 engine)
 
 static inline void count_start(struct dla_device *device, u32 engine)
 {
-	if (++device->counts[DLA_STARTED(engine)] == device->plan->queue_length[engine])
-		device->pending_engines &= ~BIT(engine);
+	struct dla_cursor *cursor = &device->cursors[engine];
+
+	device->counts.of[DLA_STARTED(engine)]++;
+	report(device, engine, cursor->start, DLA_EVENT_OP_ENABLED);
+	if (++cursor->start == cursor->end)
+		device->unstarted &= ~BIT(engine);
 }
 
 static inline void count_finish(struct dla_device *device, u32 engine)
 {
-	u32 position = device->counts[DLA_DONE(engine)]++;
-
+	device->counts.of[DLA_DONE(engine)]++;
+	device->programmable |= BIT(engine);
 	device->job->operations_done++;
-	report(device, engine, &device->plan->queue[engine][position], DLA_EVENT_OP_COMPLETED);
+	report(device, engine, device->cursors[engine].finish++, DLA_EVENT_OP_COMPLETED);
 }
 
-/* Marks the engine's next group as running, and returns its status bit. */
-static inline u32 take_group(struct dla_device *device, u32 engine)
+/* Marks the next group of each of a pipeline's engines as running, and returns their bits. */
+static inline u32 take_groups(struct dla_device *device, const struct dla_step *head)
 {
-	u32 bit = device->start_turn & dla_engines[engine].bits;
+	u32 bits = device->start_turn & head->status_bits;
 
-	device->start_turn ^= dla_engines[engine].bits;
-	device->running |= bit;
-	return bit;
+	device->start_turn ^= head->status_bits;
+	device->running |= bits;
+	return bits;
 }
 
 static noinline void start_bdma(struct dla_device *device)
 {
-	const struct dla_step *step = next_step(device, DLA_OP_BDMA);
+	const struct dla_step *step = device->cursors[DLA_OP_BDMA].program++;
 
-	device->programmed[DLA_OP_BDMA]++;
 	report(device, DLA_OP_BDMA, step, DLA_EVENT_OP_PROGRAMMED);
-	if (step->num_programs)
-		dla_launch_bdma(device, step, !(take_group(device, DLA_OP_BDMA) & DLA_GROUP_0_BITS));
+	if (step->transfers)
+		dla_launch_bdma(device, step, !(take_groups(device, step) & DLA_GROUP_0_BITS));
 
 	count_start(device, DLA_OP_BDMA);
-	report(device, DLA_OP_BDMA, step, DLA_EVENT_OP_ENABLED);
-	if (!step->num_programs)
+	if (!step->transfers)
 		count_finish(device, DLA_OP_BDMA);
 }
 
-/* From the far end, so that no block sends before the next one listens. */
-static void start_pipeline(struct dla_device *device, u32 first, u32 length)
+static void start_pipeline(struct dla_device *device, u32 first)
 {
-	for (u32 engine = first + length; engine-- > first;) {
-		const struct dla_step *step = next_step(device, engine);
+	const struct dla_step *head = device->cursors[first].start;
+	u32 end = first + head->length;
 
-		if (device->programmed[engine] == device->counts[DLA_STARTED(engine)])
+	/* A step is not yet programmed if all that it waited for was its group. */
+	for (u32 engine = first; engine < end; engine++)
+		if (device->cursors[engine].program == device->cursors[engine].start)
 			program_next(device, engine);
-		dla_enable_step(device, engine, step);
-		take_group(device, engine);
+
+	dla_enable_pipeline(device, head);
+	take_groups(device, head);
+	for (u32 engine = first; engine < end; engine++)
 		count_start(device, engine);
-		report(device, engine, step, DLA_EVENT_OP_ENABLED);
-	}
 }
 
 /* CDMA clears the convolution buffer after a reset, and says so only here. */
@@ -92,46 +85,40 @@ static noinline bool poll_flush(struct dla_device *device)
 	return device->flushed;
 }
 
-static inline bool can_start(struct dla_device *device, u32 first, const struct dla_step *head)
+static inline bool can_start(struct dla_device *device, u32 engine)
 {
-	if (!head->length || !dla_needs_met(head, device->counts))
-		return false;
-
-	for (u32 engine = first; engine < first + head->length; engine++) {
-		if (!has_free_group(device, engine, device->counts[DLA_STARTED(engine)]))
-			return false;
-		/* A fed engine may have work of its own to start first. */
-		if (engine != first && next_step(device, engine)->length)
-			return false;
-	}
-	return device->flushed || first != DLA_OP_CONV || poll_flush(device);
+	return dla_needs_met(device->cursors[engine].start, &device->counts) &&
+	       (device->flushed || engine != DLA_OP_CONV || poll_flush(device));
 }
 
 static void start_ready_pipelines(struct dla_device *device)
 {
-	for (u32 engines = device->pending_engines; engines;) {
+	for (u32 engines = device->unstarted; engines;) {
 		u32 engine = dla_pop_bit(&engines);
-		const struct dla_step *head = next_step(device, engine);
 
-		if (!can_start(device, engine, head))
+		if (!can_start(device, engine))
 			continue;
 
 		if (engine == DLA_OP_BDMA)
 			start_bdma(device);
 		else
-			start_pipeline(device, engine, head->length);
+			start_pipeline(device, engine);
 		/* That may have released any of the others. */
-		engines = device->pending_engines;
+		engines = device->unstarted;
 	}
 }
 
 static void program_ahead(struct dla_device *device)
 {
-	for (u32 engines = device->pending_engines & ~BIT(DLA_OP_BDMA); engines;) {
-		u32 engine = dla_pop_bit(&engines);
+	u32 engines = device->programmable & device->unstarted & ~BIT(DLA_OP_BDMA);
 
-		while (has_free_group(device, engine, device->programmed[engine]) &&
-		       device->programmed[engine] < device->plan->queue_length[engine])
+	device->programmable = 0;
+	while (engines) {
+		u32 engine = dla_pop_bit(&engines);
+		const struct dla_cursor *cursor = &device->cursors[engine];
+
+		while (cursor->program < cursor->finish + DLA_NUM_GROUPS &&
+		       cursor->program != cursor->end)
 			program_next(device, engine);
 	}
 }
@@ -151,6 +138,7 @@ static noinline u32 end_job(struct dla_device *device)
 	if (found_stuck(device, DLA_ENGINE_BITS))
 		return DLA_DEVICE_FAILED;
 
+	dla_forget_rewritten(device);
 	if (device->job->results)
 		dla_switch_counters_off(device);
 	device->job = NULL;
@@ -164,7 +152,7 @@ static u32 advance(struct dla_device *device)
 
 	start_ready_pipelines(device);
 	program_ahead(device);
-	if (!device->running && !device->pending_engines)
+	if (!device->running && !device->unstarted)
 		flags = end_job(device);
 
 	if (unlikely(job->results))
@@ -198,16 +186,22 @@ u32 dla_device_start(struct dla_device *device, struct dla_job *job)
 	job->operations_done = 0;
 	device->job = job;
 	device->plan = job->plan;
-	device->pending_engines = job->plan->engines;
+	device->unstarted = job->plan->engines;
+	device->programmable = job->plan->engines;
 	device->observed = job->results || device->trace;
-	memset(device->counts, 0, sizeof(device->counts));
-	memset(device->programmed, 0, sizeof(device->programmed));
+	memset(&device->counts, 0, sizeof(device->counts));
+	for (u32 engines = job->plan->engines; engines;) {
+		u32 engine = dla_pop_bit(&engines);
+		const struct dla_step *first = job->plan->queue[engine];
+
+		device->cursors[engine] = (struct dla_cursor) {
+			first, first, first, first + job->plan->queue_length[engine]
+		};
+	}
 
 	/* A cancelled job may have programmed groups that it never enabled. */
-	for (u32 i = 0; i < DLA_NUM_BLOCKS; i++) {
-		device->blocks[i].program_turn = device->blocks[i].enable_turn;
-		device->blocks[i].measure_turn = device->blocks[i].enable_turn;
-	}
+	device->program_turn = device->enable_turn;
+	device->measure_turn = device->enable_turn;
 
 	enter_job(device);
 	unmask_interrupts(device);
@@ -274,7 +268,7 @@ u32 dla_device_cancel(struct dla_device *device)
 	if (!device->job)
 		return 0;
 
-	device->pending_engines = 0;
+	device->unstarted = 0;
 	enter_job(device);
 	return advance(device);
 }

@@ -10,26 +10,25 @@ static u32 first_group(const struct dla_device *device, u32 engine)
 static void engine_status(const struct dla_device *device, u32 engine,
 			  struct dla_engine_status *status)
 {
+	const struct dla_cursor *cursor = &device->cursors[engine];
 	const struct dla_plan *plan = device->plan;
 	u32 group = first_group(device, engine);
 
-	status->done = device->counts[DLA_DONE(engine)];
+	status->done = device->counts.of[DLA_DONE(engine)];
 	status->operations = plan->queue_length[engine];
-	for (u32 i = status->done; i < device->programmed[engine]; i++, group = !group) {
-		u32 node = plan->queue[engine][i].node;
-		bool enabled = i < device->counts[DLA_STARTED(engine)];
-
+	for (const struct dla_step *step = cursor->finish; step < cursor->program; step++) {
 		status->groups[group] = (struct dla_group_status) {
-			.state = enabled ? DLA_GROUP_ENABLED : DLA_GROUP_PROGRAMMED,
-			.index = node % plan->task->network.num_operations,
-			.roi = node / plan->task->network.num_operations,
+			.state = step < cursor->start ? DLA_GROUP_ENABLED : DLA_GROUP_PROGRAMMED,
+			.index = step->node % plan->task->network.num_operations,
+			.roi = step->node / plan->task->network.num_operations,
 		};
+		group = !group;
 	}
 }
 
 static bool awaits_flush(const struct dla_device *device)
 {
-	return !device->flushed && (device->pending_engines & BIT(DLA_OP_CONV));
+	return !device->flushed && (device->unstarted & BIT(DLA_OP_CONV));
 }
 
 void dla_device_status(const struct dla_device *device, struct dla_status *status)
@@ -45,12 +44,13 @@ void dla_device_status(const struct dla_device *device, struct dla_status *statu
 	status->operations_done = device->job->operations_done;
 	status->operations = device->plan->num_steps;
 	for (u32 engine = 0; engine < DLA_OP_NUM; engine++)
-		engine_status(device, engine, &status->engines[engine]);
+		if (device->plan->engines & BIT(engine))
+			engine_status(device, engine, &status->engines[engine]);
 }
 
 static u32 oldest_node(const struct dla_device *device, u32 engine)
 {
-	return device->plan->queue[engine][device->counts[DLA_DONE(engine)]].node;
+	return device->cursors[engine].finish->node;
 }
 
 /* Of the engines that are running, the one with the earliest operation; or DLA_OP_NUM. */
