@@ -51,14 +51,18 @@ static bool is_busy(struct dla_device *device, enum dla_block block)
 
 static void learn_pointers(struct dla_device *device)
 {
-	device->pointers = 0;
 	device->enable_turn = 0;
 	for (u32 i = 0; i < DLA_NUM_BLOCKS; i++) {
-		u32 pointer = dla_has_groups(device, i) ? dla_read(device, i, DLA_S_POINTER) : 0;
+		u32 group;
 
-		device->pointers |= dla_field_get(DLA_S_POINTER__PRODUCER, pointer) << i;
-		device->enable_turn |= dla_field_get(DLA_S_POINTER__CONSUMER, pointer) << i;
+		if (!dla_has_groups(device, i))
+			continue;
+
+		group = dla_field_get(DLA_S_POINTER__CONSUMER, dla_read(device, i, DLA_S_POINTER));
+		dla_write(device, i, DLA_S_POINTER, group);
+		device->enable_turn |= group << i;
 	}
+	device->pointers = device->enable_turn;
 
 	device->start_turn = 0;
 	for (u32 i = 0; i < DLA_OP_NUM; i++) {

@@ -98,6 +98,7 @@ static inline bool dla_has_groups(const struct dla_device *device, enum dla_bloc
 /* replay.c: the only writes that a job makes to an engine. */
 void dla_program_step(struct dla_device *device, const struct dla_step *step);
 void dla_enable_pipeline(struct dla_device *device, const struct dla_step *head);
+void dla_enable_pair(struct dla_device *device, const struct dla_step *head);
 void dla_launch_bdma(struct dla_device *device, const struct dla_step *step, u32 group);
 void dla_forget_rewritten(struct dla_device *device);
 

@@ -119,6 +119,7 @@ static void attach(struct dla_planner *planner, struct dla_step *feeder, struct 
 	struct dla_note *note = dla_note(planner, fed);
 
 	note->feeder = feeder;
+	dla_note(planner, feeder)->fed = fed;
 	note->head = dla_note(planner, feeder)->head;
 	note->head->length++;
 	fed->length = 0;
@@ -206,6 +207,7 @@ static int add_edge(struct dla_planner *planner, const struct dla_step *from, co
 {
 	u32 first = from->node - from->node % planner->task->network.num_operations;
 	const struct dla_step *to;
+	struct dla_note *note;
 
 	if (!is_operation_of(planner->task, first, edge->index, engine))
 		return dla_refuse_node(planner, from->node, field,
@@ -213,8 +215,11 @@ static int add_edge(struct dla_planner *planner, const struct dla_step *from, co
 				       dla_engine_name(engine));
 
 	to = planner->step_of[first + edge->index];
+	note = dla_note(planner, to);
 	if (wait_for_event(planner, dla_note(planner, from), edge->event, to))
-		dla_note(planner, to)->events++;
+		note->events++;
+	if (edge->event == DLA_EVENT_OP_COMPLETED && from->node >= note->last_awaited)
+		note->last_awaited = from->node + 1;
 	return 0;
 }
 

@@ -58,6 +58,7 @@ static int run_passes(struct dla_planner *planner)
 	       dla_form_pipelines(planner) ?:
 	       dla_lower_steps(planner) ?:
 	       dla_read_dependencies(planner) ?:
+	       dla_find_overtaking(planner) ?:
 	       dla_rehearse(planner);
 }
 

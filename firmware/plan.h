@@ -34,7 +34,17 @@ struct dla_setting {
 };
 
 /* Entries that lie next to each other in one of the plan's lists. */
-#define DLA_SPAN(type) struct { const type *start, *end; }
+struct dla_writes {
+	const struct dla_write *start, *end;
+};
+
+struct dla_relocs {
+	const struct dla_reloc *start, *end;
+};
+
+struct dla_settings {
+	const struct dla_setting *start, *end;
+};
 
 #define for_each_in(entry, span) \
 	for (__auto_type entry = (span).start; entry != (span).end; entry++)
@@ -72,15 +82,16 @@ struct dla_step {
 	u8 transfers;			/* of BDMA */
 	u8 length;			/* steps in the pipeline that begins here; 0 if it is fed */
 	u32 blocks;			/* that it uses, a bit each */
-	DLA_SPAN(struct dla_setting) settings;
-	DLA_SPAN(struct dla_reloc) relocs;
-	DLA_SPAN(struct dla_write) writes;
+	struct dla_settings settings;
+	struct dla_relocs relocs;
+	struct dla_writes writes;
 
 	/* A pipeline's first step speaks for all. The needs of the others are never met. */
 	union dla_counts needs;
 	u32 pipeline_blocks;
 	u32 status_bits;
-	DLA_SPAN(struct dla_write) starters;	/* a new LUT, and the enables from the far end */
+	struct dla_writes starters;	/* a new LUT, and the enables from the far end */
+	u32 overtaken;			/* how many of those follow the next pipeline's */
 };
 
 struct dla_chunk {

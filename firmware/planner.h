@@ -24,10 +24,14 @@ struct dla_range {
 struct dla_note {
 	struct dla_step *head;		/* of its pipeline */
 	struct dla_step *feeder;
-	DLA_SPAN(struct dla_range) ranges;
+	struct dla_step *fed;
+	struct {
+		const struct dla_range *start, *end;
+	} ranges;
 	u8 engine;
 	u16 position;			/* in the engine's queue */
 	u16 events;			/* that the graph sends it */
+	u16 last_awaited;		/* the highest node whose end it waits for, plus one */
 	u16 implies[DLA_OP_NUM];	/* steps of each engine that are done once it is */
 };
 
@@ -72,7 +76,8 @@ static inline void dla_need(const struct dla_planner *planner, const struct dla_
 {
 	struct dla_step *head = dla_note(planner, step)->head;
 
-	head->needs.of[count] = max(value, (u32)head->needs.of[count]);
+	if (value > head->needs.of[count])
+		head->needs.of[count] = value;
 }
 
 #define dla_refuse_node(planner, node, ...) \
@@ -83,6 +88,7 @@ int dla_queue_operations(struct dla_planner *planner);
 int dla_form_pipelines(struct dla_planner *planner);
 int dla_lower_steps(struct dla_planner *planner);
 int dla_read_dependencies(struct dla_planner *planner);
+int dla_find_overtaking(struct dla_planner *planner);
 int dla_rehearse(struct dla_planner *planner);
 
 #endif

@@ -55,6 +55,25 @@ void dla_enable_pipeline(struct dla_device *device, const struct dla_step *head)
 		dla_port_write(device->port, write->offset, write->value);
 }
 
+/* See overtake.c. */
+void dla_enable_pair(struct dla_device *device, const struct dla_step *head)
+{
+	struct dla_writes early = { head->starters.start, head->starters.end - head->overtaken };
+	struct dla_writes late = { early.end, head->starters.end };
+	u32 groups = device->enable_turn;
+
+	device->enable_turn ^= head->pipeline_blocks;
+	dla_select_groups(device, head->pipeline_blocks, groups);
+	for_each_in(write, early)
+		dla_port_write(device->port, write->offset, write->value);
+
+	dla_enable_pipeline(device, head + 1);
+
+	dla_select_groups(device, head->pipeline_blocks, groups);
+	for_each_in(write, late)
+		dla_port_write(device->port, write->offset, write->value);
+}
+
 /* A launch takes every transfer that has been queued, so BDMA cannot be programmed ahead. */
 void dla_launch_bdma(struct dla_device *device, const struct dla_step *step, u32 group)
 {

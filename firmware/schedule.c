@@ -61,20 +61,35 @@ static noinline void start_bdma(struct dla_device *device)
 		count_finish(device, DLA_OP_BDMA);
 }
 
+/* Does all but enable the pipeline that is next on @first. */
+static __always_inline void commit_pipeline(struct dla_device *device, u32 first)
+{
+	const struct dla_step *head = device->cursors[first].start;
+
+	take_groups(device, head);
+	for (u32 engine = first; engine < first + head->length; engine++) {
+		/* A step is not yet programmed if all that it waited for was its group. */
+		if (device->cursors[engine].program == device->cursors[engine].start)
+			program_next(device, engine);
+		count_start(device, engine);
+	}
+}
+
+static noinline void start_pair(struct dla_device *device, u32 first, const struct dla_step *head)
+{
+	commit_pipeline(device, first);
+	dla_enable_pair(device, head);
+}
+
 static void start_pipeline(struct dla_device *device, u32 first)
 {
 	const struct dla_step *head = device->cursors[first].start;
-	u32 end = first + head->length;
 
-	/* A step is not yet programmed if all that it waited for was its group. */
-	for (u32 engine = first; engine < end; engine++)
-		if (device->cursors[engine].program == device->cursors[engine].start)
-			program_next(device, engine);
-
-	dla_enable_pipeline(device, head);
-	take_groups(device, head);
-	for (u32 engine = first; engine < end; engine++)
-		count_start(device, engine);
+	commit_pipeline(device, first);
+	if (unlikely(head->overtaken) && dla_needs_met(head + 1, &device->counts))
+		start_pair(device, first, head);
+	else
+		dla_enable_pipeline(device, head);
 }
 
 /* CDMA clears the convolution buffer after a reset, and says so only here. */
