@@ -42,7 +42,7 @@ static inline uint64_t to_u64(const void *pointer)
 
 static inline void *to_pointer(uint64_t value)
 {
-	return (void *)(uintptr_t)value; // NOLINT(performance-no-int-to-ptr)
+	return (void *)(uintptr_t)value;
 }
 
 static inline uint64_t monotonic_ns(void)

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: MIT
+WRITER := $(call objects,tests/loadable/writer.c tests/loadable/container.c)
+LIBRARY_TESTS := $(addprefix $(BUILD)/tests/unit/test_lib_,loadable cpu requests sim)
+# These look inside the library, so they link its archive.
+INSIDE_TESTS := $(addprefix $(BUILD)/tests/unit/test_lib_,devices costs)
+
+test-programs: $(BUILD)/tests/write-samples
+guest-programs: $(BUILD)/tests/unit/test_lib_requests $(BUILD)/tests/unit/test_lib_cpu
+
+$(BUILD)/tests/write-samples: $(call objects,tests/loadable/write_samples.c) $(WRITER)
+	$(LINK)
+
+$(LIBRARY_TESTS) $(INSIDE_TESTS): private LIBS += -Wl,-rpath,\$$ORIGIN/../../lib
+$(LIBRARY_TESTS) $(INSIDE_TESTS): $(WRITER) $(call objects,tests/loadable/session.c)
+$(LIBRARY_TESTS): $(BUILD)/lib/libnvdla_runtime.so
+$(INSIDE_TESTS): private LIBS += $(RUNTIME_LIBS)
+$(INSIDE_TESTS): $(BUILD)/obj/libruntime.a | $(BUILD)/lib/libnvdla_sim.so
+$(BUILD)/tests/unit/test_lib_costs: private LIBS += \
+	$(foreach name,malloc calloc realloc memcpy __memcpy_chk,-Wl,--wrap=$(name))
+
+$(BUILD)/tests/fuzz/fuzz_loadable: private LIBS += $(RUNTIME_LIBS)
+$(BUILD)/tests/fuzz/fuzz_loadable: $(call objects,$(wildcard umd/sim/*.c)) \
+	$(addprefix $(BUILD)/obj/,libruntime.a libfirmware.a libmodel.a libregisters.a)
