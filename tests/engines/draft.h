@@ -79,6 +79,9 @@ struct dla_sdp_op *draft_operand(struct draft *draft, u32 index, u32 unit, u32 t
 /* Makes operation @index, whose source is @src, read a dynamic ROI of that cube's buffer. */
 void draft_roi(struct draft *draft, u32 index, struct dla_data_cube *src, u32 left, u32 top);
 
+/* Drafts a whole task for a fuzzer. About half are valid. */
+void draft_from_bytes(struct draft *draft, const u8 *data, size_t size);
+
 /* For draft_conv.c */
 u32 draft_operation(struct draft *draft, u32 engine);
 struct dla_data_cube draft_buffer(struct draft *draft);
