@@ -10,7 +10,7 @@ PYTEST = NVDLA_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(shell nproc)
 
 run:
 	@scripts/setup build platform
-	@NVDLA_BUILD=$(BUILD) scripts/vp -- scripts/demo $(BUILD)
+	@NVDLA_BUILD=$(BUILD) scripts/vp -- scripts/demo $(BUILD)/edges.ppm
 
 test:
 	@scripts/setup build platform test
