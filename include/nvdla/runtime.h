@@ -80,15 +80,15 @@ struct nvdla_device *nvdla_device_open(const char *name);
 void nvdla_device_close(struct nvdla_device *device);
 
 struct nvdla_device_info {
-	const char *name; /* the node's path, or "sim:CONFIG" */
-	const char *config; /* such as "nv_small" */
-	bool simulated; /* its hardware times are then estimates */
-	bool shared_ports; /* both memory ports see the same addresses */
+	const char *name;	   /* the node's path, or "sim:CONFIG" */
+	const char *config;	   /* such as "nv_small" */
+	bool simulated;		   /* its hardware times are then estimates */
+	bool shared_ports;	   /* both memory ports see the same addresses */
 	unsigned int register_map; /* 1 or 2 */
-	unsigned int features; /* NVDLA_FEATURE_ flags of <drm/nvdla_drm.h> */
-	unsigned int atomic_c; /* int8 channels that the MAC array takes in a cycle */
-	unsigned int atomic_k; /* int8 kernels that it works on at once */
-	unsigned int atom_size; /* bytes */
+	unsigned int features;	   /* NVDLA_FEATURE_ flags of <drm/nvdla_drm.h> */
+	unsigned int atomic_c;	   /* int8 channels that the MAC array takes in a cycle */
+	unsigned int atomic_k;	   /* int8 kernels that it works on at once */
+	unsigned int atom_size;	   /* bytes */
 	unsigned int max_batch;
 	unsigned int cbuf_banks;
 	unsigned int cbuf_bank_width;
@@ -125,7 +125,7 @@ struct nvdla_counter {
 	unsigned int index; /* its bit in struct nvdla_measure's counters */
 	unsigned int instance;
 	unsigned int engine; /* DLA_OP_ */
-	unsigned int slot; /* in struct nvdla_op_result's counters */
+	unsigned int slot;   /* in struct nvdla_op_result's counters */
 };
 
 /* @index is below the device's num_counters. */
@@ -157,7 +157,7 @@ size_t nvdla_buffer_get_size(const struct nvdla_buffer *buffer);
 void *nvdla_buffer_map(struct nvdla_buffer *buffer);
 
 enum nvdla_sync {
-	NVDLA_BUFFER_TO_DEVICE = 1, /* the CPU has written the buffer */
+	NVDLA_BUFFER_TO_DEVICE = 1,   /* the CPU has written the buffer */
 	NVDLA_BUFFER_FROM_DEVICE = 2, /* the CPU is going to read it */
 };
 
@@ -194,7 +194,7 @@ enum nvdla_data_type {
  */
 struct nvdla_tensor {
 	const char *name; /* any bytes but NUL: escape it before showing it */
-	uint64_t size; /* bytes */
+	uint64_t size;	  /* bytes */
 	uint32_t n, c, h, w;
 	enum nvdla_data_type data_type;
 	unsigned int pixel_format;
@@ -238,7 +238,7 @@ struct nvdla_descriptors {
 };
 
 enum nvdla_cpu_function {
-	NVDLA_CPU_POWER, /* (shift + scale * x) ^ power */
+	NVDLA_CPU_POWER,   /* (shift + scale * x) ^ power */
 	NVDLA_CPU_SOFTMAX, /* over the channels */
 };
 
@@ -266,7 +266,7 @@ struct nvdla_task {
 	const struct nvdla_descriptors *hardware;
 	const struct nvdla_cpu_operation *cpu;
 	unsigned int num_operations; /* counted once for each ROI */
-	unsigned int layout; /* in the file: 2018 or 2019 */
+	unsigned int layout;	     /* in the file: 2018 or 2019 */
 };
 
 struct nvdla_loadable_info {

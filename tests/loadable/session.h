@@ -31,7 +31,7 @@ struct nvdla_device *open_device(void);
 /* These free the writer. */
 struct nvdla_network *try_load(struct nvdla_device *device, struct writer *writer);
 /* The request is all that keeps the network and the device alive. NULL is open_device(). */
-struct nvdla_request *start(const char *device, struct writer *writer);
+struct nvdla_request *start(const char *name, struct writer *writer);
 
 #define SAMPLE_SIZE 192
 

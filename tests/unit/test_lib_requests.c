@@ -211,15 +211,20 @@ static void measures_the_chosen_operations(void **state UNUSED)
 {
 	struct nvdla_device *device = open_device();
 	const struct nvdla_counter *counter = nvdla_device_find_counter(device, "sdp:saturation");
-	struct nvdla_request *request = start(NULL, sample_chain(2019));
+	struct writer *writer = sample_chain(2019);
+	union dla_operation_container *operations = (void *)writer->memories[6].content;
+	struct nvdla_request *request;
 	struct nvdla_measure measure = { .first_op = 2, .last_op = 3, .engines = ~0u };
 	const struct nvdla_task_result *result;
 
 	assert_made(counter);
 	assert_error(!nvdla_device_find_counter(device, "SDP[0]:none"), ENOENT, "no counter");
+	operations[3].sdp_op.out_cvt.scale = 1000;
+	request = start(NULL, writer);
 	measure.counters = 1ull << counter->index;
 	assert_ok(nvdla_request_set_measure(request, &measure));
-	memset(input(request, 0), 120, 7); /* the last addition overflows */
+	memset(input(request, 0), -10, SAMPLE_SIZE);
+	memset(input(request, 0), 100, 7); /* all other sums are 0, and do not saturate */
 	assert_ok(nvdla_request_submit(request));
 	assert_ok(nvdla_request_wait(request, -1));
 

@@ -10,6 +10,10 @@
 #include <nvdla/runtime.h>
 #include <time.h>
 
+#ifndef NVDLA_VERSION /* the Makefile gives it */
+#define NVDLA_VERSION "unknown"
+#endif
+
 #define NS_PER_SECOND 1000000000
 
 /* Functions that return int return 0 or a negative errno. */

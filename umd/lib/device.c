@@ -10,7 +10,7 @@
 #define SIM_PREFIX "sim:"
 
 struct counter {
-	struct nvdla_counter public;
+	struct nvdla_counter view;
 	struct drm_nvdla_counter query;
 	char event[64];
 	char short_event[64];
@@ -177,7 +177,7 @@ static int read_counter(struct nvdla_device *device, struct counter *counter, un
 		 answer->instance, answer->name);
 	snprintf(counter->short_event, sizeof(counter->short_event), "%s:%s", answer->block,
 		 answer->name);
-	counter->public = (struct nvdla_counter){
+	counter->view = (struct nvdla_counter){
 		.event = counter->event,
 		.block = answer->block,
 		.name = answer->name,
@@ -224,7 +224,7 @@ const struct nvdla_counter *nvdla_device_get_counter(struct nvdla_device *device
 
 	if (!counters || is_beyond(index, device->info.num_counters, "counter"))
 		return NULL;
-	return &counters[index].public;
+	return &counters[index].view;
 }
 
 const struct nvdla_counter *nvdla_device_find_counter(struct nvdla_device *device,
@@ -236,7 +236,12 @@ const struct nvdla_counter *nvdla_device_find_counter(struct nvdla_device *devic
 		return NULL;
 	for (unsigned int i = 0; i < device->info.num_counters; i++, counter++)
 		if (strcasecmp(event, counter->event) == 0 ||
-		    (!counter->public.instance && strcasecmp(event, counter->short_event) == 0))
-			return &counter->public;
+		    (!counter->view.instance && strcasecmp(event, counter->short_event) == 0))
+			return &counter->view;
 	return fail_null(ENOENT, "%s has no counter \"%.80s\"", device->info.config, event);
+}
+
+const char *nvdla_version(void)
+{
+	return NVDLA_VERSION;
 }

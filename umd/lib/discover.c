@@ -40,25 +40,25 @@ static DIR *open_folder(const char *root, const char *name)
 }
 
 /* The last component of what a link in a node's sysfs folder points at, or "". */
-static const char *link_name(DIR *class, const char *node, const char *link, char target[PATH_MAX])
+static const char *link_name(DIR *sysfs, const char *node, const char *link, char target[PATH_MAX])
 {
 	char path[PATH_MAX];
 	ssize_t length;
 
 	snprintf(path, sizeof(path), "%s/%s", node, link);
-	length = readlinkat(dirfd(class), path, target, PATH_MAX - 1);
+	length = readlinkat(dirfd(sysfs), path, target, PATH_MAX - 1);
 	target[length < 0 ? 0 : length] = '\0';
 	return basename(target);
 }
 
 /* sysfs names the driver without waking a GPU, and needs no permission on the node. */
-static bool ask_sysfs(DIR *class, const char *name, struct node *node)
+static bool ask_sysfs(DIR *sysfs, const char *name, struct node *node)
 {
 	char target[PATH_MAX];
 
-	node->registers = strtoull(link_name(class, name, "device", target), NULL, 16);
-	return strcasestr(link_name(class, name, "device/driver", target), "nvdla") ||
-	       strcmp(link_name(class, name, "device/driver/module", target), "opendla") == 0;
+	node->registers = strtoull(link_name(sysfs, name, "device", target), NULL, 16);
+	return strcasestr(link_name(sysfs, name, "device/driver", target), "nvdla") ||
+	       strcmp(link_name(sysfs, name, "device/driver/module", target), "opendla") == 0;
 }
 
 static bool ask_node(DIR *folder, const char *name)
@@ -82,8 +82,8 @@ static int compare_nodes(const void *left, const void *right)
 
 static int scan(struct nvdla_device_list *list, const char *root)
 {
-	DIR *class = open_folder(root, "/sys/class/drm");
-	DIR *folder = class ? class : open_folder(root, "/dev/dri");
+	DIR *sysfs = open_folder(root, "/sys/class/drm");
+	DIR *folder = sysfs ? sysfs : open_folder(root, "/dev/dri");
 	const struct dirent *entry;
 	int result = 0;
 
@@ -94,7 +94,7 @@ static int scan(struct nvdla_device_list *list, const char *root)
 		const char *name = entry->d_name;
 
 		if (strncmp(name, "renderD", strlen("renderD")) != 0 ||
-		    !(class ? ask_sysfs(class, name, node) : ask_node(folder, name)))
+		    !(sysfs ? ask_sysfs(sysfs, name, node) : ask_node(folder, name)))
 			continue;
 		if (asprintf(&node->path, "%s/dev/dri/%s", root, name) < 0)
 			result = fail(ENOMEM, "out of memory");

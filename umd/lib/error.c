@@ -95,8 +95,3 @@ const struct nvdla_fault *nvdla_last_fault(void)
 {
 	return &last;
 }
-
-const char *nvdla_version(void)
-{
-	return NVDLA_VERSION;
-}

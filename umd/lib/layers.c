@@ -111,7 +111,7 @@ static int run_segment(const struct viewer *viewer, const struct task *task, uns
 	struct task segment = { 0 };
 	bool failed;
 
-	if (end - first == task->public.num_operations)
+	if (end - first == task->view.num_operations)
 		return run_hardware(viewer->request, task, viewer->task);
 
 	failed = segment_extract(&segment, task, first, end) || task_register(device, &segment) ||
@@ -128,7 +128,7 @@ static int view_hardware(const struct viewer *viewer, const struct task *task)
 	unsigned int *ends = segment_ends(task);
 	int result = ends ? 0 : -1;
 
-	for (unsigned int node = 0; !result && node < task->public.num_operations;) {
+	for (unsigned int node = 0; !result && node < task->view.num_operations;) {
 		unsigned int end = ends[node];
 
 		result = run_segment(viewer, task, node, end);
@@ -141,7 +141,7 @@ static int view_hardware(const struct viewer *viewer, const struct task *task)
 
 static int view_cpu(const struct viewer *viewer, const struct task *task)
 {
-	for (unsigned int i = 0; i < task->public.num_operations; i++) {
+	for (unsigned int i = 0; i < task->view.num_operations; i++) {
 		const struct nvdla_tensor tensor = cpu_cube_tensor(&task->cpu[i].destination);
 		struct nvdla_layer layer = { .operation = i,
 					     .engine = DLA_OP_NUM,

@@ -36,11 +36,11 @@ static void summarise(struct nvdla_loadable *loadable)
 	for (const struct task *task = loadable->tasks; task < loadable->tasks + info->num_tasks;
 	     task++)
 		for (const struct use *use = task->uses; use < task->uses + task->num_uses; use++)
-			loadable->memories[use->memory].public.flags |=
+			loadable->memories[use->memory].view.flags |=
 				NVDLA_MEMORY_USED | (use->written ? NVDLA_MEMORY_WRITTEN : 0);
 
 	for (unsigned int i = 0; i < info->num_memories; i++) {
-		const struct nvdla_memory *memory = &loadable->memories[i].public;
+		const struct nvdla_memory *memory = &loadable->memories[i].view;
 
 		if (!(memory->flags & NVDLA_MEMORY_USED) ||
 		    (memory->flags & (NVDLA_MEMORY_INPUT | NVDLA_MEMORY_OUTPUT)))
@@ -184,7 +184,7 @@ void nvdla_loadable_close(struct nvdla_loadable *loadable)
 	for (unsigned int i = 0; i < loadable->info.num_tasks; i++)
 		task_release(&loadable->tasks[i]);
 	for (unsigned int i = 0; i < loadable->info.num_memories; i++) {
-		free((char *)loadable->memories[i].public.name);
+		free((char *)loadable->memories[i].view.name);
 		free(loadable->memories[i].contents);
 	}
 	for (int direction = 0; direction < NUM_DIRECTIONS; direction++)
@@ -218,7 +218,7 @@ const struct nvdla_memory *nvdla_loadable_get_memory(const struct nvdla_loadable
 	if (is_missing(loadable, "loadable") ||
 	    is_beyond(index, loadable->info.num_memories, "memory entry"))
 		return NULL;
-	return &loadable->memories[index].public;
+	return &loadable->memories[index].view;
 }
 
 const struct nvdla_task *nvdla_loadable_get_task(const struct nvdla_loadable *loadable,
@@ -226,5 +226,5 @@ const struct nvdla_task *nvdla_loadable_get_task(const struct nvdla_loadable *lo
 {
 	if (is_missing(loadable, "loadable") || is_beyond(index, loadable->info.num_tasks, "task"))
 		return NULL;
-	return &loadable->tasks[index].public;
+	return &loadable->tasks[index].view;
 }

@@ -26,7 +26,7 @@ struct content {
 };
 
 struct memory {
-	struct nvdla_memory public;
+	struct nvdla_memory view;
 	struct content *contents;
 	unsigned int num_contents;
 };

@@ -91,7 +91,7 @@ static int add_task(struct nvdla_network *network, unsigned int index,
 			error_prefix("task %u", index);
 		return -1;
 	}
-	network->num_operations += task->public.num_operations;
+	network->num_operations += task->view.num_operations;
 	for (unsigned int i = 0; task->cpu && i < task->num_uses; i++) {
 		struct network_memory *memory = &network->memories[task->uses[i].memory];
 
@@ -146,10 +146,10 @@ static int fill(struct nvdla_buffer *buffer, const struct memory *source)
 static int load_memory(struct nvdla_network *network, struct network_memory *memory,
 		       const struct memory *source)
 {
-	bool written = source->public.flags & NVDLA_MEMORY_WRITTEN;
+	bool written = source->view.flags & NVDLA_MEMORY_WRITTEN;
 
-	memory->size = source->public.size;
-	memory->flags = source->public.flags;
+	memory->size = source->view.size;
+	memory->flags = source->view.flags;
 	if (!(memory->flags & NVDLA_MEMORY_USED) || (memory->flags & MEMORY_BOUND))
 		return 0;
 
@@ -181,7 +181,7 @@ static int load(struct nvdla_network *network, const struct nvdla_loadable *load
 			    loadable->info.sram_size, device->config, device->sram_size);
 
 	for (unsigned int i = 0; i < network->num_tasks; i++)
-		if (add_task(network, i, &loadable->tasks[i].public))
+		if (add_task(network, i, &loadable->tasks[i].view))
 			return -1;
 	for (unsigned int i = 0; i < network->num_memories; i++)
 		if (load_memory(network, &network->memories[i], &loadable->memories[i]))
@@ -281,5 +281,5 @@ const struct nvdla_task *nvdla_network_get_task(const struct nvdla_network *netw
 {
 	if (is_missing(network, "network") || is_beyond(index, network->num_tasks, "task"))
 		return NULL;
-	return &network->tasks[index].public;
+	return &network->tasks[index].view;
 }

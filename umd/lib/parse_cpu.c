@@ -124,7 +124,7 @@ static int read_cube(struct nvdla_cpu_cube *cube, struct file_buffer buffer,
 		return -1;
 
 	address = &list->entries[buffer.address];
-	size = list->loadable->memories[address->buffer].public.size;
+	size = list->loadable->memories[address->buffer].view.size;
 	cube->memory = address->buffer;
 	cube->offset = address->offset + buffer.offset;
 	extent = cpu_cube_tensor(cube).size;
@@ -204,6 +204,6 @@ int parse_cpu_task(struct task *task, const struct address_list *list, bool old)
 	    (is_old_stamp(operations->stamp) ||
 	     operations->size < network.num_operations * sizeof(struct file_operation)))
 		old = true;
-	task->public.layout = old ? 2018 : 2019;
+	task->view.layout = old ? 2018 : 2019;
 	return read_operations(task, list, &network, old);
 }

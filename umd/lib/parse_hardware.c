@@ -44,7 +44,7 @@ int parse_hardware_task(struct task *task, const struct address_list *list)
 		return -1;
 	memcpy(task->addresses, list->entries, list->length * sizeof(*list->entries));
 
-	nodes = task->public.num_operations;
+	nodes = task->view.num_operations;
 	if (read_list(list, network.dependency_graph_index, task->graph,
 		      nodes * sizeof(*task->graph), "dependency graph") ||
 	    read_list(list, network.operation_desc_index, task->operations,
@@ -55,8 +55,8 @@ int parse_hardware_task(struct task *task, const struct address_list *list)
 		      network.num_luts * sizeof(*task->luts), "LUT list"))
 		return -1;
 
-	task->public.layout = is_old_stamp(content_at(list, 0)->stamp) ? 2018 : 2019;
-	for (unsigned int node = 0; task->public.layout == 2018 && node < nodes; node++)
+	task->view.layout = is_old_stamp(content_at(list, 0)->stamp) ? 2018 : 2019;
+	for (unsigned int node = 0; task->view.layout == 2018 && node < nodes; node++)
 		upgrade_surface(task, node);
 	return 0;
 }

@@ -135,9 +135,9 @@ static int add_content(struct memory *memory, struct blob_index *index, struct f
 	if (size > data.length)
 		return malformed("\"%.*s\" has %u of its %" PRIu64 " bytes", shown, fb_bytes(name),
 				 data.length, size);
-	if (offset > memory->public.size || size > memory->public.size - offset)
+	if (offset > memory->view.size || size > memory->view.size - offset)
 		return malformed("\"%.*s\" does not fit in its %" PRIu64 " bytes", shown,
-				 fb_bytes(name), memory->public.size);
+				 fb_bytes(name), memory->view.size);
 
 	memory->contents[memory->num_contents++] = (struct content){
 		.data = fb_bytes(data),
@@ -145,7 +145,7 @@ static int add_content(struct memory *memory, struct blob_index *index, struct f
 		.size = (uint32_t)size,
 		.stamp = (uint32_t)fb_scalar(blob->table, BLOB_VERSION, 3),
 	};
-	memory->public.preloaded += size;
+	memory->view.preloaded += size;
 	index->total_bytes += size;
 	return check_file_limit(index->total_bytes, MAX_MEMORY_SIZE, "preloaded bytes");
 }
@@ -168,7 +168,7 @@ static int read_contents(struct memory *memory, struct fb_table entry, struct bl
 		if (add_content(memory, index, fb_string_at(names, i), fb_scalar_at(offsets, i)))
 			return -1;
 	if (names.length)
-		memory->public.flags |= NVDLA_MEMORY_PRELOADED;
+		memory->view.flags |= NVDLA_MEMORY_PRELOADED;
 	return 0;
 }
 
@@ -177,23 +177,25 @@ static int read_memory(struct memory *memory, struct fb_table entry, struct blob
 	struct fb_vector names = fb_vector(entry, MEMORY_CONTENTS, FB_REFERENCE);
 	uint64_t domain = fb_scalar(entry, MEMORY_DOMAIN, 1);
 	uint64_t flags = fb_scalar(entry, MEMORY_FLAGS, 2);
-	struct nvdla_memory *public = &memory->public;
+	struct nvdla_memory *view = &memory->view;
 
-	public->size = fb_scalar(entry, MEMORY_SIZE, 8);
-	public->alignment = (uint32_t)fb_scalar(entry, MEMORY_ALIGNMENT, 4);
-	public->name = copy_name(names.length ? fb_string_at(names, 0) : names);
-	if (!public->name || check_file_limit(public->size, MAX_MEMORY_SIZE, "bytes in one entry"))
+	view->size = fb_scalar(entry, MEMORY_SIZE, 8);
+	view->alignment = (uint32_t)fb_scalar(entry, MEMORY_ALIGNMENT, 4);
+	view->name = copy_name(names.length ? fb_string_at(names, 0) : names);
+	if (!view->name || check_file_limit(view->size, MAX_MEMORY_SIZE, "bytes in one entry"))
 		return -1;
 	if (domain > DOMAIN_SRAM)
 		return malformed("its domain is %" PRIu64 ", which is unknown", domain);
 
 	if (domain == DOMAIN_SRAM)
-	public->flags |= NVDLA_MEMORY_SRAM;
+		view->flags |= NVDLA_MEMORY_SRAM;
 	/* The regression files name contents for their outputs, which are never loaded. */
 	if (flags & FLAG_INPUT)
-	public->flags |= NVDLA_MEMORY_INPUT;
-	else if (flags & FLAG_OUTPUT) public->flags |= NVDLA_MEMORY_OUTPUT;
-	else if (flags & FLAG_SET) return read_contents(memory, entry, index);
+		view->flags |= NVDLA_MEMORY_INPUT;
+	else if (flags & FLAG_OUTPUT)
+		view->flags |= NVDLA_MEMORY_OUTPUT;
+	else if (flags & FLAG_SET)
+		return read_contents(memory, entry, index);
 	return 0;
 }
 
@@ -292,7 +294,7 @@ static int bind_tensor(struct nvdla_loadable *loadable, struct fb_table root,
 
 	tensors[index].memory = memory;
 	return read_tensor(&tensors[index], fb_table_at(descriptors, descriptor),
-			   loadable->memories[memory].public.size);
+			   loadable->memories[memory].view.size);
 }
 
 static int read_tensors(struct nvdla_loadable *loadable, struct fb_table root,
@@ -301,7 +303,7 @@ static int read_tensors(struct nvdla_loadable *loadable, struct fb_table root,
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < loadable->info.num_memories; i++)
-		count += (loadable->memories[i].public.flags & flag) != 0;
+		count += (loadable->memories[i].view.flags & flag) != 0;
 	if (check_file_limit(count, MAX_TENSORS, "inputs or outputs"))
 		return -1;
 	loadable->tensors[direction] = allocate(count, sizeof(struct nvdla_tensor));
@@ -310,7 +312,7 @@ static int read_tensors(struct nvdla_loadable *loadable, struct fb_table root,
 	loadable->num_tensors[direction] = count;
 
 	for (unsigned int i = 0; i < loadable->info.num_memories; i++)
-		if ((loadable->memories[i].public.flags & flag) &&
+		if ((loadable->memories[i].view.flags & flag) &&
 		    bind_tensor(loadable, root, direction, i))
 			return -1;
 	return 0;

@@ -75,9 +75,9 @@ int read_list(const struct address_list *list, int index, void *data, size_t siz
 		return malformed("the file has no contents for the %s, at address %d", what, index);
 	start = list->entries[index].offset;
 	end = start + size;
-	if (end > memory->public.size)
+	if (end > memory->view.size)
 		return malformed("the %s needs %zu bytes, and its memory has %" PRIu64, what, size,
-				 memory->public.size - start);
+				 memory->view.size - start);
 
 	memset(data, 0, size);
 	for (unsigned int i = 0; i < memory->num_contents; i++) {
@@ -137,8 +137,8 @@ static int read_task(struct parser *parser, struct task *task, struct fb_table e
 	if (result)
 		return -1;
 
-	parser->old |= !cpu && task->public.layout == 2018;
-	parser->total_operations += task->public.num_operations;
+	parser->old |= !cpu && task->view.layout == 2018;
+	parser->total_operations += task->view.num_operations;
 	parser->total_luts += task->descriptors.network.num_luts;
 	if (check_file_limit(parser->total_operations, MAX_TOTAL_OPERATIONS, "operations") ||
 	    check_file_limit(parser->total_luts, MAX_TOTAL_LUTS, "LUTs"))

@@ -25,7 +25,7 @@ int run_begin(struct nvdla_request *request)
 	memset(operations, 0, network->num_operations * sizeof(*operations));
 	for (unsigned int i = 0; i < network->num_tasks; i++) {
 		request->results[i].operations = operations;
-		request->results[i].num_operations = network->tasks[i].public.num_operations;
+		request->results[i].num_operations = network->tasks[i].view.num_operations;
 		operations += request->results[i].num_operations;
 	}
 	return 0;
@@ -222,7 +222,7 @@ static int run_cpu(struct nvdla_request *request, unsigned int index)
 
 	NVDLA_PROFILER_START(NVDLA_STAGE_CPU);
 	result->queued_ns = result->started_ns = result->finished_ns = monotonic_ns();
-	for (unsigned int i = 0; !failed && i < task->public.num_operations; i++) {
+	for (unsigned int i = 0; !failed && i < task->view.num_operations; i++) {
 		uint64_t started = result->finished_ns;
 
 		failed = run_cpu_operation(request, &task->cpu[i]);
@@ -256,7 +256,7 @@ static int run_submitted(struct nvdla_request *request, unsigned int index)
 	pthread_mutex_lock(&request->lock);
 	request->job_queued = false;
 	if (!result)
-		request->operations_done += task->public.num_operations;
+		request->operations_done += task->view.num_operations;
 	pthread_mutex_unlock(&request->lock);
 	return result;
 }

@@ -32,7 +32,7 @@ static void join_dependencies(const struct task *task, unsigned int node, unsign
 		bool orders = engine == desc->op_type || (edge->event != DLA_EVENT_OP_PROGRAMMED &&
 							  edge->event != DLA_EVENT_OP_ENABLED);
 
-		if (consumer >= task->public.num_operations)
+		if (consumer >= task->view.num_operations)
 			continue;
 		if (consumer < node && orders)
 			join(ends, consumer, node);
@@ -61,7 +61,7 @@ static void count_streams(const struct task *task, unsigned int node, int *into_
 unsigned int *segment_ends(const struct task *task)
 {
 	const struct dla_network_desc *network = &task->descriptors.network;
-	unsigned int count = task->public.num_operations;
+	unsigned int count = task->view.num_operations;
 	unsigned int *ends = allocate(count, sizeof(*ends));
 	int into_sdp = 0, into_pdp = 0;
 	unsigned int first = 0;
@@ -92,7 +92,7 @@ static void keep_edge(struct task *segment, struct dla_consumer *edge, unsigned 
 {
 	unsigned int index = (unsigned int)edge->index - first;
 
-	if (edge->index < 0 || index >= segment->public.num_operations) {
+	if (edge->index < 0 || index >= segment->view.num_operations) {
 		edge->index = -1;
 		return;
 	}
@@ -107,7 +107,7 @@ static int16_t find_head(const struct task *segment, unsigned int engine)
 	int head = 0;
 	bool any = false;
 
-	for (unsigned int node = 0; node < segment->public.num_operations; node++) {
+	for (unsigned int node = 0; node < segment->view.num_operations; node++) {
 		int next = segment->graph[node].consumers[engine].index;
 
 		if (segment->graph[node].op_type != engine)
@@ -121,7 +121,7 @@ static int16_t find_head(const struct task *segment, unsigned int engine)
 static void relink(struct task *segment, unsigned int first)
 {
 	struct dla_network_desc *network = &segment->descriptors.network;
-	unsigned int count = segment->public.num_operations;
+	unsigned int count = segment->view.num_operations;
 
 	for (unsigned int node = 0; node < count; node++) {
 		segment->graph[node].index = (int16_t)node;

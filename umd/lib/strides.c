@@ -107,7 +107,7 @@ static int move_task(const struct change *change, struct task *task)
 {
 	if (task->descriptors.network.dynamic_roi)
 		return unsupported();
-	for (unsigned int i = 0; i < task->public.num_operations; i++) {
+	for (unsigned int i = 0; i < task->view.num_operations; i++) {
 		if (task->cpu ? move_cpu_cube(change, &task->cpu[i].source) ||
 					move_cpu_cube(change, &task->cpu[i].destination) :
 				move_operation(change, task, i))
@@ -154,7 +154,7 @@ static int replace_tasks(struct nvdla_network *network, const struct change *cha
 	if (!tasks)
 		return -1;
 	for (unsigned int i = 0; !failed && i < network->num_tasks; i++)
-		failed = task_copy(&tasks[i], &network->tasks[i].public, network->num_memories) ||
+		failed = task_copy(&tasks[i], &network->tasks[i].view, network->num_memories) ||
 			 move_task(change, &tasks[i]) || task_register(network->device, &tasks[i]);
 	if (!failed) {
 		spare = network->tasks;

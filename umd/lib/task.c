@@ -42,8 +42,8 @@ int task_init_hardware(struct task *task, const struct dla_network_desc *network
 		.num_addresses = num_addresses,
 		.num_buffers = num_buffers,
 	};
-	task->public.hardware = &task->descriptors;
-	task->public.num_operations = nodes;
+	task->view.hardware = &task->descriptors;
+	task->view.num_operations = nodes;
 	if (!task->graph || !task->operations || !task->surfaces || !task->luts || !task->addresses)
 		return -1;
 	return 0;
@@ -54,8 +54,8 @@ int task_init_cpu(struct task *task, unsigned int num_operations)
 	if (check_limit(num_operations, NVDLA_MAX_OPERATIONS, "operations"))
 		return -1;
 	task->cpu = allocate(num_operations, sizeof(*task->cpu));
-	task->public.cpu = task->cpu;
-	task->public.num_operations = num_operations;
+	task->view.cpu = task->cpu;
+	task->view.num_operations = num_operations;
 	return task->cpu ? 0 : -1;
 }
 
@@ -74,7 +74,7 @@ static int copy_hardware(struct task *task, const struct nvdla_descriptors *from
 
 	if (task_init_hardware(task, &from->network, from->num_addresses, from->num_buffers))
 		return -1;
-	nodes = task->public.num_operations;
+	nodes = task->view.num_operations;
 	if (copy_list(task->graph, from->graph, nodes, sizeof(*from->graph), "graph") ||
 	    copy_list(task->operations, from->operations, nodes, sizeof(*from->operations),
 		      "operation list") ||
@@ -89,7 +89,7 @@ static int copy_hardware(struct task *task, const struct nvdla_descriptors *from
 
 int task_copy(struct task *task, const struct nvdla_task *original, unsigned int num_memories)
 {
-	task->public.layout = original->layout;
+	task->view.layout = original->layout;
 	if (original->hardware) {
 		if (copy_hardware(task, original->hardware))
 			return -1;
@@ -163,7 +163,7 @@ static void mark_task(const struct task *task, uint8_t *access)
 {
 	const struct dla_network_desc *network = &task->descriptors.network;
 
-	for (unsigned int i = 0; i < task->public.num_operations; i++) {
+	for (unsigned int i = 0; i < task->view.num_operations; i++) {
 		if (task->cpu) {
 			access[task->cpu[i].source.memory] |= READ;
 			access[task->cpu[i].destination.memory] |= WRITE;

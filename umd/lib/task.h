@@ -15,7 +15,7 @@ struct use {
 
 /* It points into itself, so it is never moved. */
 struct task {
-	struct nvdla_task public;
+	struct nvdla_task view;
 	struct nvdla_descriptors descriptors;
 	struct dla_common_op_desc *graph;
 	union dla_operation_container *operations;
