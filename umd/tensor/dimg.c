@@ -4,6 +4,7 @@
 #include "umd/tensor/npy.h"
 
 #define DIMG_VERSION 0
+#define CODE_INT8_X8 41 /* put in the middle of the list in 2019, under the same version */
 
 static const struct {
 	enum element element;
@@ -38,13 +39,16 @@ static void write_header(FILE *stream, const struct layout *layout, const struct
 	}
 }
 
-int dimg_write(FILE *stream, const struct layout *layout, const struct array *array,
+int dimg_write(FILE *stream, const struct layout *layout, const struct array *array, bool of_2018,
 	       struct failure *failure)
 {
 	for (size_t i = 0; i < sizeof(surface_formats) / sizeof(*surface_formats); i++) {
 		if (surface_formats[i].element == layout->element &&
 		    surface_formats[i].atom == layout->atom) {
-			write_header(stream, layout, array, surface_formats[i].code);
+			uint32_t code = surface_formats[i].code;
+
+			write_header(stream, layout, array,
+				     code - (of_2018 && code >= CODE_INT8_X8));
 			array_write_values(stream, array);
 			return 0;
 		}

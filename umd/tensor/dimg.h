@@ -8,9 +8,10 @@
 
 /*
  * A header that describes @layout, then @array's values. The format has no batch, so the items of
- * one are written as further channels. Write errors stay in the stream.
+ * one are written as further channels. With @of_2018, formats are numbered as in the files
+ * that go with loadables of that layout. Write errors stay in the stream.
  */
-int dimg_write(FILE *stream, const struct layout *layout, const struct array *array,
+int dimg_write(FILE *stream, const struct layout *layout, const struct array *array, bool of_2018,
 	       struct failure *failure);
 
 /* What --rawdump makes: each value as text, and a space. */

@@ -12,7 +12,14 @@
 #include "umd/tensor/dimg.h"
 #include "umd/tensor/npy.h"
 
-static int write_tensor(FILE *stream, const char *path, bool rawdump,
+static bool is_of_2018(const struct nvdla_loadable *loadable)
+{
+	const struct nvdla_task *task = nvdla_loadable_get_task(loadable, 0);
+
+	return task && task->layout == 2018;
+}
+
+static int write_tensor(const struct run *run, FILE *stream, const char *path,
 			const struct nvdla_tensor *tensor, const void *data,
 			struct failure *failure)
 {
@@ -30,10 +37,11 @@ static int write_tensor(FILE *stream, const char *path, bool rawdump,
 		return -1;
 	if (npy)
 		npy_write(stream, &array);
-	else if (rawdump)
+	else if (run->options.rawdump)
 		dimg_write_text(stream, &array);
 	else
-		error = dimg_write(stream, &layout, &array, failure);
+		error = dimg_write(stream, &layout, &array, is_of_2018(run->session.loadable),
+				   failure);
 	array_free(&array);
 	return error;
 }
@@ -49,7 +57,7 @@ static int save(const struct run *run, const char *path, const struct nvdla_tens
 		return report_library_error(path);
 	NVDLA_PROFILER_START(NVDLA_STAGE_OUTPUT_COPY);
 	error = new_file_open(&file, path, &failure) ||
-		write_tensor(file.stream, path, run->options.rawdump, tensor, data, &failure) ||
+		write_tensor(run, file.stream, path, tensor, data, &failure) ||
 		new_file_commit(&file, &failure);
 	new_file_abandon(&file);
 	NVDLA_PROFILER_STOP(NVDLA_STAGE_OUTPUT_COPY);
