@@ -168,9 +168,10 @@ int nvdla_request_run_layers(struct nvdla_request *request, nvdla_layer_callback
 	for (; !result && viewer.task < request->network->num_tasks; viewer.task++) {
 		const struct task *task = &request->network->tasks[viewer.task];
 
-		/* The times of a task in pieces would mislead. */
+		/* A task in pieces is not measured, and has no times: they would mislead. */
 		request->results[viewer.task] = (struct nvdla_task_result){ 0 };
 		result = task->cpu ? view_cpu(&viewer, task) : view_hardware(&viewer, task);
+		request->results[viewer.task] = (struct nvdla_task_result){ 0 };
 	}
 	run_leave(request);
 	return result;
