@@ -69,7 +69,7 @@ static void poke(struct scene *scene, const struct tensor *tensor, int channel, 
 	       &bits, sizeof(bits));
 }
 
-/* Plain C has no values for these outputs, only the counts. */
+/* Plain C has no values for these outputs, only the counts. SDP clamps an infinity. */
 static void add_special_values(struct scene *scene)
 {
 	const struct dla_pdp_op_desc copy = {
@@ -85,9 +85,9 @@ static void add_special_values(struct scene *scene)
 	scene->stats[pooled->producer].pdp_stat = (struct dla_pdp_stat_desc){ .nan_input_num = 3,
 									      .inf_input_num = 2,
 									      .nan_output_num = 3 };
-	scene->stats[passed->producer].sdp_stat = (struct dla_sdp_stat_desc){ .nan_input_num = 3,
-									      .inf_input_num = 2,
-									      .nan_output_num = 3 };
+	scene->stats[passed->producer].sdp_stat = (struct dla_sdp_stat_desc){
+		.nan_input_num = 3, .inf_input_num = 2, .nan_output_num = 3, .saturation_count = 2
+	};
 }
 
 static struct scene *build_tour(void)

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: MIT
+"""Holds the driver to the counts that docs/performance.md gives."""
+
+import platform
+import statistics
+
+import pytest
+
+import driver_cost
+from reference.cases import load_case
+
+
+@pytest.fixture(scope="module")
+def resnet50(test_data, top):
+    return driver_cost.measure(load_case(test_data, "resnet50.nv_small.int8"), top)
+
+
+@pytest.mark.parametrize("count", ["reads", "accesses", "interrupts"])
+def test_register_traffic_of_resnet50(resnet50, count):
+    assert 0 < resnet50[count] <= driver_cost.LIMITS[count]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the limits count x86-64 instructions")
+@pytest.mark.parametrize("submission", ["registered", "repeated"])
+def test_instructions_of_resnet50(resnet50, submission):
+    assert resnet50["accesses"] < resnet50[submission] <= driver_cost.LIMITS[submission]
+
+
+def test_an_interrupt_finds_the_next_layer_programmed(resnet50):
+    """A read, its acknowledgement, and at most a pointer and an enable for each of seven blocks."""
+    assert statistics.median(resnet50["to_enable"]) <= 2 + 2 * 7
+
+
+@pytest.mark.parametrize("name", ["lenet-mnist.nv_small.int8", "resnet18-cifar10.nv_small.int8"])
+def test_smaller_networks_cost_less_than_with_nvidias_firmware(test_data, top, name):
+    case = load_case(test_data, name)
+    ours, theirs = driver_cost.measure(case, top), case.runs[0].facts["reference_cost"]
+    assert 0 < 10 * ours["reads"] <= theirs["mmio_reads"]
+    assert 2 * ours["accesses"] <= theirs["mmio_reads"] + theirs["mmio_writes"]
+    assert 2 * ours["interrupts"] <= theirs["interrupts"]
