@@ -1,8 +1,28 @@
 # SPDX-License-Identifier: MIT
-test-programs: $(BUILD)/tests/firmware-cost
+BENCH_PROGRAMS := $(BUILD)/tests/firmware-cost $(BUILD)/tests/plan-cost
 
-$(BUILD)/tests/firmware-cost: private LIBS += -Wl,-rpath,'$$ORIGIN/../lib'
+.PHONY: bench bench-programs
+test-programs bench-programs: all $(BENCH_PROGRAMS)
+guest-programs: $(BUILD)/tests/library-cost
+
+bench:
+	@scripts/setup build platform test
+	@$(SUBMAKE) bench-programs
+	@NVDLA_BUILD=$(BUILD) PYTHONPATH=scripts:tests $(PYTHON) tests/bench/report.py
+
+$(BUILD)/tests/firmware-cost $(BUILD)/tests/library-cost: private LIBS += \
+	-Wl,-rpath,'$$ORIGIN/../lib'
+
 $(BUILD)/tests/firmware-cost: $(call objects,tests/bench/firmware_cost.c umd/sim/allocator.c) \
 		$(BUILD)/obj/libfirmware.a $(BUILD)/obj/libregisters.a \
 		$(BUILD)/lib/libnvdla_runtime.so
+	$(LINK)
+
+$(BUILD)/tests/library-cost: $(call objects,tests/bench/library_cost.c) \
+		$(BUILD)/lib/libnvdla_runtime.so
+	$(LINK)
+
+$(BUILD)/tests/plan-cost: private LIBS += -lm
+$(BUILD)/tests/plan-cost: $(call objects,tests/bench/plan_cost.c) \
+		$(patsubst %,$(BUILD)/obj/lib%.a,scene firmware model registers)
 	$(LINK)

@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from vplib.host import BUILD
+from vplib.host import BUILD, TOP
 
 # For resnet50.nv_small.int8. NVIDIA's firmware was counted the same way, with logging compiled out.
 NVIDIA_INSTRUCTIONS = 905_450
@@ -27,9 +27,9 @@ def is_enable(event, enables):
     return event[0] == "W" and int(event[1], 16) in enables
 
 
-def enable_offsets(top):
+def enable_offsets():
     """Those of map v2, from the register description."""
-    text = (top / "registers/nvdla.regs").read_text()
+    text = (TOP / "registers/nvdla.regs").read_text()
     found = re.findall(r"^block \w+ \S+ (\w+)$(?:(?!^block).)*?^(\w+) D_OP_ENABLE", text,
                        re.M | re.S)
     return {int(base, 16) + int(offset, 16) for base, offset in found}
@@ -50,18 +50,25 @@ def release_distances(events, enables):
     return distances
 
 
-def count_instructions(case, log, folder):
-    """By callgrind, for the kinds of submission that firmware_cost.c names."""
-    subprocess.run(["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={folder}/counts",
-                    "--toggle-collect=dla_port_read", "--toggle-collect=dla_port_write",
-                    "--collect-atstart=yes", BUILD / "tests/firmware-cost", case.config,
-                    case.loadable, log], check=True)
-    dumps = [path.read_text() for path in folder.glob("counts.*")]
+def count_instructions(program, *arguments):
+    """By callgrind, without the register accessors, for each stretch that the program names."""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["valgrind", "-q", "--tool=callgrind", f"--callgrind-out-file={folder}/out",
+                        "--toggle-collect=dla_port_read", "--toggle-collect=dla_port_write",
+                        "--collect-atstart=yes", BUILD / "tests" / program, *map(str, arguments)],
+                       check=True, stdout=subprocess.DEVNULL)
+        dumps = [path.read_text() for path in Path(folder).glob("out.*")]
     return {re.search(r"Client Request: (\w+)", text)[1]: int(re.search(r"totals: (\d+)", text)[1])
             for text in dumps}
 
 
-def measure(case, top):
+def measure_planning(operations):
+    """Instructions and bytes for checking and planning a chain of convolutions."""
+    size = subprocess.check_output([BUILD / "tests/plan-cost", str(operations)])
+    return count_instructions("plan-cost", operations)["plan"], int(size)
+
+
+def measure(case):
     """Of a case with one hardware task, once the device is warm."""
     with tempfile.TemporaryDirectory() as name:
         log = Path(name) / "registers.txt"
@@ -70,5 +77,5 @@ def measure(case, top):
         events = [line.split() for line in last_run.splitlines()]
         kinds = Counter(event[0] for event in events)
         return {"reads": kinds["R"], "accesses": kinds["R"] + kinds["W"], "interrupts": kinds["I"],
-                "to_enable": sorted(release_distances(events, enable_offsets(top))),
-                **count_instructions(case, log, Path(name))}
+                "to_enable": sorted(release_distances(events, enable_offsets())),
+                **count_instructions("firmware-cost", case.config, case.loadable, log)}

@@ -11,8 +11,8 @@ from reference.cases import load_case
 
 
 @pytest.fixture(scope="module")
-def resnet50(test_data, top):
-    return driver_cost.measure(load_case(test_data, "resnet50.nv_small.int8"), top)
+def resnet50(test_data):
+    return driver_cost.measure(load_case(test_data, "resnet50.nv_small.int8"))
 
 
 @pytest.mark.parametrize("count", ["reads", "accesses", "interrupts"])
@@ -32,9 +32,14 @@ def test_an_interrupt_finds_the_next_layer_programmed(resnet50):
 
 
 @pytest.mark.parametrize("name", ["lenet-mnist.nv_small.int8", "resnet18-cifar10.nv_small.int8"])
-def test_smaller_networks_cost_less_than_with_nvidias_firmware(test_data, top, name):
+def test_smaller_networks_cost_less_than_with_nvidias_firmware(test_data, name):
     case = load_case(test_data, name)
-    ours, theirs = driver_cost.measure(case, top), case.runs[0].facts["reference_cost"]
+    ours, theirs = driver_cost.measure(case), case.runs[0].facts["reference_cost"]
     assert 0 < 10 * ours["reads"] <= theirs["mmio_reads"]
     assert 2 * ours["accesses"] <= theirs["mmio_reads"] + theirs["mmio_writes"]
     assert 2 * ours["interrupts"] <= theirs["interrupts"]
+
+
+def test_planning_grows_in_proportion():
+    for small, large in zip(driver_cost.measure_planning(242), driver_cost.measure_planning(2420)):
+        assert 0 < large <= 11 * small

@@ -25,6 +25,10 @@ static u64 read_control(void *context, u64 offset, unsigned int size)
 		return (u32)counts.resets;
 	case CONTROL_OPTIONS:
 		return device->text_refused;
+	case CONTROL_RELEASES:
+		return device->stopwatch.releases;
+	case CONTROL_RELEASE_NS:
+		return device->stopwatch.total_ns;
 	default:
 		return 0;
 	}

@@ -20,6 +20,9 @@ enum control_register {
 	 * or a zero byte in any word, ends and applies them. Reads 1 if the last were refused.
 	 */
 	CONTROL_OPTIONS = 0x20,
+	/* With sync=on: interrupts that led to enables, and the time that those took in all. */
+	CONTROL_RELEASES = 0x24,
+	CONTROL_RELEASE_NS = 0x28,
 };
 
 #endif

@@ -104,6 +104,8 @@ void device_show_line(struct device *device)
 	while (device->line != device->line_shown) {
 		device->line_shown = !device->line_shown;
 		host_set_irq(device->irq, device->line_shown);
+		if (device->line_shown && device->settings.sync)
+			stopwatch_start(device);
 	}
 }
 
@@ -137,6 +139,7 @@ static u64 read_register(void *context, u64 offset, unsigned int size)
 		return 0;
 
 	runner_enter(device);
+	stopwatch_note_read(device);
 	value = model_read(device->model, offset);
 	runner_leave(device);
 	return value;
@@ -150,6 +153,7 @@ static void write_register(void *context, u64 offset, u64 value, unsigned int si
 		return;
 
 	runner_enter(device);
+	stopwatch_note_write(device, offset);
 	model_write(device->model, offset, value);
 	runner_leave(device);
 }

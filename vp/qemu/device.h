@@ -34,6 +34,14 @@ struct runner {
 	u64 asleep_until; /* in the model's time; 0 while the thread is awake */
 };
 
+/* Times the driver, from the interrupt's rise to the last of the enables that follow it. */
+struct stopwatch {
+	bool running, enabling;
+	unsigned int reads;
+	u64 lap_ns;
+	u32 releases, total_ns;
+};
+
 struct device {
 	struct settings settings;
 	struct model *model;
@@ -45,6 +53,7 @@ struct device {
 	/* Guarded by QEMU's lock. */
 	bool in_reset;
 	u32 bus_violations;
+	struct stopwatch stopwatch;
 	char text[CONTROL_MAX_TEXT];
 	size_t text_length;
 	bool text_refused;
@@ -56,6 +65,10 @@ void device_report(const struct device *device, const char *kind, const char *te
 void device_show_line(struct device *device);
 /* As model_configure(), but '+' separates options too, since QEMU's command line uses commas. */
 bool device_configure(struct device *device, char *options, char error[MODEL_TEXT_SIZE]);
+
+void stopwatch_start(struct device *device);
+void stopwatch_note_read(struct device *device);
+void stopwatch_note_write(struct device *device, u64 offset);
 
 void runner_start(struct device *device);
 /* These two go around whatever the guest does to the model. */

@@ -50,6 +50,7 @@ int main(int argc, char **argv)
 		[CONTROL_VIOLATIONS / 4] = "violations", [CONTROL_READS / 4] = "reads",
 		[CONTROL_WRITES / 4] = "writes",	 [CONTROL_INTERRUPTS / 4] = "interrupts",
 		[CONTROL_OPERATIONS / 4] = "operations", [CONTROL_RESETS / 4] = "resets",
+		[CONTROL_RELEASES / 4] = "releases",	 [CONTROL_RELEASE_NS / 4] = "release_ns",
 	};
 	volatile uint32_t *window;
 
@@ -61,7 +62,8 @@ int main(int argc, char **argv)
 		send_options(window, argv[2]);
 		return 0;
 	}
-	for (int word = CONTROL_VIOLATIONS / 4; word <= CONTROL_RESETS / 4; word++)
-		printf("%s=%u\n", counts[word], window[word]);
+	for (size_t word = 0; word < sizeof(counts) / sizeof(counts[0]); word++)
+		if (counts[word])
+			printf("%s=%u\n", counts[word], window[word]);
 	return 0;
 }

@@ -1,0 +1,162 @@
+# SPDX-License-Identifier: MIT
+"""`make bench`: every figure of docs/performance.md, beside its baseline."""
+
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import driver_cost
+from reference.cases import load_case
+from support.guest import Guest
+from vplib import kernels
+from vplib.host import BUILD, TOP
+from vplib.spec import Spec
+
+RESNET50 = "resnet50.nv_small.int8"
+CIFAR = "resnet18-cifar10.nv_small.int8"
+LENET = "lenet-mnist.nv_small.int8"
+CIFAR_FP16 = "resnet18-cifar10.nv_full.fp16"
+WARM_RUNS = 5
+
+
+def row(*cells):
+    first, *others = (f"{cell:,}" if isinstance(cell, int) else cell for cell in cells)
+    print(f"  {first:<48}" + "".join(f"{cell:>15}" for cell in others), flush=True)
+
+
+def heading(title, *columns):
+    print(f"\n{title:<50}" + "".join(f"{column:>15}" for column in columns), flush=True)
+
+
+def reference_cost(case):
+    return case.runs[0].facts["reference_cost"]
+
+
+def report_planning():
+    heading("Check and plan", "242 operations", "2,420", "ratio")
+    costs = zip(driver_cost.measure_planning(242), driver_cost.measure_planning(2420))
+    for name, (small, large) in zip(("instructions", "bytes"), costs):
+        row(name, small, large, f"{large / small:.1f}")
+
+
+def report_driver(case):
+    ours, theirs = driver_cost.measure(case), reference_cost(case)
+    limits = driver_cost.LIMITS if case.name == RESNET50 else {}
+    instructions = driver_cost.NVIDIA_INSTRUCTIONS if case.name == RESNET50 else "-"
+    heading(f"The driver: {case.name}", "ours", "NVIDIA's", "limit")
+    for name, key, baseline in (
+            ("register reads", "reads", theirs["mmio_reads"]),
+            ("register reads and writes", "accesses", theirs["mmio_reads"] + theirs["mmio_writes"]),
+            ("interrupts", "interrupts", theirs["interrupts"]),
+            ("instructions, registered network", "registered", instructions),
+            ("instructions, old ioctl, repeated task", "repeated", instructions),
+            ("instructions, a task's first run", "first", instructions)):
+        row(name, ours[key], baseline, limits.get(key, "-"))
+    row("accesses from interrupt to enable, median", statistics.median_low(ours["to_enable"]))
+
+
+def instrument(run, case, device, iterations=WARM_RUNS):
+    """The medians of `nvdla profile --instruments`, by benchmark."""
+    inputs = [word for path in case.runs[0].inputs for word in ("--input", path)]
+    report = run("profile", case.loadable, *inputs, "--device", device, "--instruments", "basic",
+                 "-n", str(iterations), "--json")
+    return {entry["run_name"]: entry for entry in json.loads(report)["benchmarks"]
+            if entry.get("aggregate_name") == "median"}
+
+
+def on_host(*arguments):
+    return subprocess.run([BUILD / "bin/nvdla", *arguments], check=True, capture_output=True).stdout
+
+
+@contextlib.contextmanager
+def booted(**fields):
+    guest = Guest(Spec(kernel=kernels.DEFAULT, **fields))
+    guest.machine.boot()
+    try:
+        yield guest
+        if complaints := guest.complaints():
+            sys.exit("\n".join(complaints))
+    finally:
+        guest.machine.stop()
+
+
+def in_guest(guest):
+    return lambda *arguments: guest.run("nvdla", *arguments).stdout
+
+
+def speed_row(name, case, nanoseconds, least):
+    baseline = reference_cost(case)["cmodel_cpu_seconds"]
+    row(name, f"{nanoseconds / 1e9:.3f}", f"{baseline:.1f}",
+        f"{baseline * 1e9 / nanoseconds:,.0f}x", f"{least}x")
+
+
+def report_model(resnet50, cifar_fp16, guest):
+    heading("The model: seconds for an inference", "ours", "C model", "faster", "at least")
+    for case, least in ((resnet50, 400), (cifar_fp16, 50)):
+        inference = instrument(on_host, case, f"sim:{case.config}")["inference"]
+        speed_row(f"{case.name}, sim:, CPU", case, inference["cpu_time"], least)
+        speed_row(f"{case.name}, sim:, wall", case, inference["real_time"], least)
+    inference = instrument(in_guest(guest), resnet50, "0")["inference"]
+    speed_row(f"{resnet50.name}, platform, wall", resnet50, inference["real_time"], 200)
+
+
+def library_cost(guest, case, runs):
+    """What library_cost.c prints, and the system calls that its process made."""
+    output = guest.sh(f"""
+        mount | grep -q ' /sys/kernel/tracing ' || mount -t tracefs none /sys/kernel/tracing
+        cd /sys/kernel/tracing
+        echo 'comm == "library-cost"' > events/raw_syscalls/sys_enter/filter
+        : > trace
+        echo 1 > events/raw_syscalls/sys_enter/enable
+        {guest.build}/tests/library-cost {case.loadable} {runs}
+        echo 0 > events/raw_syscalls/sys_enter/enable
+        echo calls=$(grep -c sys_enter trace)""").stdout
+    return {name: int(value) for name, value in (line.split("=") for line in output.split())}
+
+
+def report_library(case, guest):
+    cold, warm = library_cost(guest, case, 0), library_cost(guest, case, WARM_RUNS)
+    file_size = case.loadable.stat().st_size
+    heading(f"The library in the platform: {case.name}", "ours", "limit")
+    row("allocations in a warm inference", warm["allocations"] // WARM_RUNS, 0)
+    row("system calls in a warm inference", f"{(warm['calls'] - cold['calls']) / WARM_RUNS:g}", 2)
+    row("memory taken, over buffers plus mapped file",
+        f"{(warm['taken'] + file_size) / (warm['buffers'] + file_size):.3f}", "1.100")
+
+
+def report_guest_instructions(cases):
+    heading("The guest's instructions", "user", "kernel")
+    with booted(icount=True) as guest:
+        for case in cases:
+            before = guest.counts()
+            results = instrument(in_guest(guest), case, "0", iterations=3)
+            after = guest.counts()
+            for name, title in (("load", "cold load"), ("inference", "warm inference")):
+                user, total = (round(results[name][key] - results["empty"][key])
+                               for key in ("user_instructions", "system_instructions"))
+                row(f"{case.name}, {title}", user, total - user)
+            releases, spent = (after[key] - before[key] for key in ("releases", "release_ns"))
+            row("  from interrupt to enable, mean", "", spent // releases)
+
+
+def main():
+    data = Path(os.environ.get("NVDLA_TEST_DATA") or TOP.parent / "shared").resolve()
+    report_planning()
+    if not (data / "networks").is_dir():
+        print("\nThe other benchmarks need the reference networks: set NVDLA_TEST_DATA.")
+        return
+    cases = [load_case(data, name) for name in (RESNET50, CIFAR, LENET)]
+    for case in cases:
+        report_driver(case)
+    with booted() as guest:
+        report_library(cases[0], guest)
+        report_model(cases[0], load_case(data, CIFAR_FP16), guest)
+    report_guest_instructions(cases)
+
+
+if __name__ == "__main__":
+    main()
