@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <nvdla/runtime.h>
 
@@ -39,20 +40,33 @@ void *realloc(void *memory, size_t size)
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*) */
 #pragma GCC visibility pop
 
-/* The page cache counts as spare: the mapped file is accounted for by its size. */
-static long spare_bytes(void)
+static long sum_values(const char *path, const char *key)
 {
-	FILE *file = fopen("/proc/meminfo", "r");
-	char line[80];
-	long kib = 0;
+	FILE *file = fopen(path, "r");
+	char line[160];
+	long sum = 0;
 
 	if (!file)
-		err(EXIT_FAILURE, "/proc/meminfo");
-	while (fgets(line, sizeof(line), file))
-		if (!strncmp(line, "MemFree:", 8) || !strncmp(line, "Cached: ", 8))
-			kib += strtol(line + 8, NULL, 10);
+		err(EXIT_FAILURE, "%s", path);
+	while (fgets(line, sizeof(line), file)) {
+		const char *text = line + strspn(line, " ");
+
+		if (!strncmp(text, key, strlen(key)))
+			sum += strtol(text + strlen(key), NULL, 10);
+	}
 	fclose(file);
-	return kib * 1024;
+	return sum;
+}
+
+/*
+ * Each CPU keeps free pages that MemFree leaves out. The page cache counts as spare too: the
+ * mapped file is accounted for by its size.
+ */
+static long spare_bytes(void)
+{
+	long kib = sum_values("/proc/meminfo", "MemFree:") + sum_values("/proc/meminfo", "Cached:");
+
+	return kib * 1024 + sum_values("/proc/zoneinfo", "count:") * getpagesize();
 }
 
 static void require(bool success)
