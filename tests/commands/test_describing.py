@@ -79,7 +79,7 @@ def test_doctor_passes_every_configuration(nvdla, config):
 @pytest.mark.parametrize("fault, step, cause", [
     ("no-irq", "interrupt", "not wired"),
     ("lost-irq@2", "interrupt", "not wired"),
-    ("stuck-engine@1", "registers", "clock"),
+    ("stuck-engine@1", "DMA", "clock"),
     ("stuck-status", "registers", "status bit"),
     ("stuck-engine@5", "DMA", "memory port"),
     *((f"stuck-engine:{engine}", engine.upper(), "without this engine")

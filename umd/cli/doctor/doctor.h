@@ -6,13 +6,6 @@
 
 #include "umd/cli/cli.h"
 
-struct patient {
-	const char *name; /* as the user gave it */
-	struct nvdla_device *device;
-	const struct nvdla_device_info *info;
-	uint64_t interrupts, lost_interrupts; /* the device's totals when it was opened */
-};
-
 enum verdict {
 	VERDICT_OK,
 	VERDICT_FAILED,
@@ -23,6 +16,14 @@ struct finding {
 	enum verdict verdict;
 	char seen[400];
 	const char *cause; /* of a failure */
+};
+
+struct patient {
+	const char *name; /* as the user gave it */
+	struct nvdla_device *device;
+	const struct nvdla_device_info *info;
+	uint64_t interrupts, lost_interrupts; /* the device's totals when it was opened */
+	struct finding stall;		      /* if the very first job never ended */
 };
 
 CLI_PRINTF(3) void conclude(struct finding *finding, enum verdict verdict, const char *format, ...);

@@ -16,8 +16,8 @@
 static const char no_memory[] =
 	"the device's memory is used up or too small: check its memory-region, or the kernel's cma=";
 static const char stalled[] =
-	"the registers answer but no operation ends: the core clock may be off, the reset held, or "
-	"the memory port not connected";
+	"the device cannot reach its buffers (check memory-region, dma-ranges, iommus and the memory "
+	"port's wiring), or its core clock is off";
 static const char dead[] =
 	"a status bit does not follow what is written, or the device hung earlier and has no reset "
 	"line: check the register window and the configuration, then reset the hardware";
@@ -174,9 +174,16 @@ void check_registers(struct patient *patient, struct finding *finding)
 	patient->interrupts = total(patient, NVDLA_TOTAL_INTERRUPTS);
 	patient->lost_interrupts = total(patient, NVDLA_TOTAL_LOST_INTERRUPTS);
 	try_exercise(patient, &copy_exercise, (struct suspects){ stalled, NULL }, finding);
-	if (finding->verdict == VERDICT_OK)
+	if (finding->cause == stalled) {
+		/* Every operation needs DMA, and that is the likelier culprit once probe has passed. */
+		patient->stall = *finding;
+		finding->cause = NULL;
+		passed(finding, "%s answered the driver's probe, as an %s", patient->info->name,
+		       patient->info->config);
+	} else if (finding->verdict == VERDICT_OK) {
 		passed(finding, "%s is an %s with map v%u; both groups start and end an operation",
 		       patient->info->name, patient->info->config, patient->info->register_map);
+	}
 }
 
 /* Of the jobs that check_registers() ran. */
@@ -184,6 +191,10 @@ void check_interrupt(struct patient *patient, struct finding *finding)
 {
 	uint64_t arrived = total(patient, NVDLA_TOTAL_INTERRUPTS) - patient->interrupts;
 
+	if (patient->stall.cause) {
+		skipped(finding, "no operation ended, so none was due");
+		return;
+	}
 	passed(finding, "%" PRIu64 " arrived for %d jobs", arrived, ROUNDS);
 	notice_lost_interrupts(patient, finding);
 	if (!arrived && finding->verdict == VERDICT_OK)
@@ -192,6 +203,10 @@ void check_interrupt(struct patient *patient, struct finding *finding)
 
 void check_dma(struct patient *patient, struct finding *finding)
 {
+	if (patient->stall.cause) {
+		*finding = patient->stall;
+		return;
+	}
 	try_exercise(patient, &copy_exercise, (struct suspects){ stalled, bad_memory_path },
 		     finding);
 	notice_lost_interrupts(patient, finding);
