@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The engines' tests and the checker's fuzzer build their tasks, and run them, with the same code.
 ENGINE_TESTS := $(addprefix $(BUILD)/tests/,unit/test_engine_refusals unit/test_engine_results \
-	fuzz/fuzz_checker)
+	unit/test_engine_conv_refusals fuzz/fuzz_checker)
 
 $(ENGINE_TESTS): $(call objects,$(wildcard tests/engines/*.c)) \
 	$(addprefix $(BUILD)/obj/,libfirmware.a libmodel.a libregisters.a)

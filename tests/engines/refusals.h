@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Each case takes a task that is accepted, changes one field, and expects a refusal with the
+ * right errno that names the operation and the field.
+ */
+#ifndef REFUSALS_H
+#define REFUSALS_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "tests/engines/cage.h"
+
+static struct draft draft;
+static struct cage cage;
+
+#define OP(index, engine) (draft.operations[index].engine##_op)
+#define SURFACE(index, engine) (draft.surfaces[index].engine##_surface)
+
+static const struct size small = { 9, 7, 40 };
+static const struct window three = { .width = 3, .height = 3 };
+
+static inline void begin(const char *config)
+{
+	draft_begin(&draft, dla_config_by_name(config));
+}
+
+static inline void expect_accepted(void)
+{
+	int error = cage_plan(&cage, &draft, draft.config);
+
+	cage_release(&cage);
+	if (error)
+		fail_msg("%s", cage.fault.reason);
+}
+
+static inline void expect_refused_on(const struct dla_config *config, int error, int operation,
+				     const char *field)
+{
+	int result = cage_plan(&cage, &draft, config);
+
+	cage_release(&cage);
+	if (result != -error || cage.fault.operation != operation ||
+	    strcmp(cage.fault.field, field) != 0)
+		fail_msg("expected %d for %s of operation %d, but got %d: %s", -error, field,
+			 operation, result, cage.fault.reason);
+}
+
+static inline void expect_said(const char *text)
+{
+	if (!strstr(cage.fault.reason, text))
+		fail_msg("\"%s\" is not in: %s", text, cage.fault.reason);
+}
+
+/* Tries one change, and takes it back. */
+static inline void try_change(void *place, size_t size, s64 value, int error, int operation,
+			      const char *field)
+{
+	s64 saved = 0;
+
+	expect_accepted();
+	memcpy(&saved, place, size);
+	memcpy(place, &value, size);
+	expect_refused_on(draft.config, error, operation, field);
+	memcpy(place, &saved, size);
+}
+
+#define CHANGE(place, value, error, operation, field)                                              \
+	try_change((u8 *)&(place), sizeof(place), value, error, operation, field)
+
+/* For a refusal that names the very field that was changed. */
+#define BAD_OP(index, engine, field, value)                                                        \
+	CHANGE(OP(index, engine).field, value, EINVAL, index, #field)
+#define BAD_SURFACE(index, engine, field, value)                                                   \
+	CHANGE(SURFACE(index, engine).field, value, EINVAL, index, #field)
+
+static inline void add_conv(struct conv_layer layer)
+{
+	layer.input = layer.input.width ? layer.input : small;
+	layer.window = layer.window.width ? layer.window : three;
+	layer.kernels = layer.kernels ?: 20;
+	draft_conv(&draft, &layer);
+}
+
+#endif
