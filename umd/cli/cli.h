@@ -13,6 +13,7 @@
 #define CLI_PRINTF(first) __attribute__((format(printf, first, (first) + 1)))
 
 /* Each takes its own name as argv[0], and returns the exit status. */
+int cmd_bench(int argc, char **argv);
 int cmd_compare(int argc, char **argv);
 int cmd_devices(int argc, char **argv);
 int cmd_doctor(int argc, char **argv);

@@ -15,6 +15,7 @@ static const struct command {
 	  "Describe a loadable: its tensors, tasks, memory and descriptors" },
 	{ "compare", cmd_compare, "Name the first layer in which two dumps differ" },
 	{ "profile", cmd_profile, "Show where the time of an inference goes" },
+	{ "bench", cmd_bench, "Measure throughput and latency under load" },
 	{ "devices", cmd_devices, "List the devices" },
 	{ "doctor", cmd_doctor, "Test a board, and say what is wrong with it" },
 	{ "trace", cmd_trace, "Play one of NVIDIA's hardware tests on the model" },
