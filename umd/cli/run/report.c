@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <nvdla/profiler.h>
+
 #include "umd/cli/run/run.h"
 
 #define REPORT_VERSION 1
@@ -116,13 +118,17 @@ static json_t *describe_output(struct run *run, unsigned int index)
 	struct failure failure;
 	struct layout layout;
 	struct array array;
+	int error;
 
 	/* A tensor whose description makes no sense can still be saved raw. */
-	if (data && !tensor_layout(tensor, &layout, &failure) &&
-	    !layout_unpack(&layout, data, &array, &failure)) {
+	if (!data || tensor_layout(tensor, &layout, &failure))
+		return output;
+	NVDLA_PROFILER_START(NVDLA_STAGE_OUTPUT_COPY);
+	error = layout_unpack(&layout, data, &array, &failure);
+	NVDLA_PROFILER_STOP(NVDLA_STAGE_OUTPUT_COPY);
+	if (!error)
 		add_values(run, tensor->name, &array, output);
-		array_free(&array);
-	}
+	array_free(&array);
 	return output;
 }
 
