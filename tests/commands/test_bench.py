@@ -62,7 +62,8 @@ def test_defaults_are_perf_analyzers(report):
                                 "measurement_interval_ms": 5000, "stability_percentage": 10,
                                 "percentile": None, "input": "random"}.items()
     settings = report("--measurement-mode=count_windows", *BRIEF)["settings"]
-    assert (settings["measurement_request_count"], settings["measurement_interval_ms"]) == (50, 1000)
+    assert settings["measurement_request_count"] == 50
+    assert settings["measurement_interval_ms"] == 1000
 
 
 def test_cpu_operations_are_timed_apart(nvdla, build):
@@ -196,6 +197,7 @@ def test_ctrl_c_reports_what_was_measured(build, network, number):
                           stderr=subprocess.PIPE) as process:
         assert any("infer/s" in line for line in process.stderr)
         process.send_signal(number)
+        process.send_signal(number)  # as timeout(1) does
         document = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, document["outcome"]) == (99, "interrupted")
     assert document["levels"][0]["requests"] >= 5

@@ -237,6 +237,7 @@ TEST(warm_up_is_not_measured_and_leaves_no_backlog)
 	plan.total_requests = 20;
 	sweep_gives(LEVEL_STABLE);
 	assert_int_equal(fake.sent, 27);
+	assert_near(first->throughput, 50, 0);
 	assert_ms(first->latency_ns[LATENCY_MAX], 10);
 }
 
@@ -350,6 +351,16 @@ TEST(binary_search_gets_past_rates_that_never_settle)
 	assert_near(analyzer_best(&analyzer)->load, 100, 0);
 }
 
+TEST(a_level_that_ends_above_the_threshold_is_too_slow)
+{
+	set_hardware_ms(10, 10, 10, 10, 50);
+	set_range(LOAD_CONCURRENCY, 1, 2, 1);
+	plan.threshold_ns = 25 * MS;
+	plan.max_trials = 3;
+	sweep_gives(LEVEL_STABLE);
+	assert_int_equal(first[1].verdict, LEVEL_TOO_SLOW);
+}
+
 TEST(an_overload_alone_is_no_stable_measurement)
 {
 	for (int threshold_ms = 0; threshold_ms <= 50; threshold_ms += 50) {
@@ -401,6 +412,7 @@ int main(void)
 		cmocka_unit_test_setup(a_climb_stops_at_the_threshold, reset),
 		cmocka_unit_test_setup(binary_search_finds_every_boundary, reset),
 		cmocka_unit_test_setup(binary_search_gets_past_rates_that_never_settle, reset),
+		cmocka_unit_test_setup(a_level_that_ends_above_the_threshold_is_too_slow, reset),
 		cmocka_unit_test_setup(an_overload_alone_is_no_stable_measurement, reset),
 		cmocka_unit_test_setup(an_interruption_or_failure_keeps_what_was_measured, reset),
 	};

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -22,23 +23,23 @@ enum {
 };
 
 static int stop_fd;
+static atomic_bool reported;
 
+/* Only once the report is out does a signal end the program: timeout(1) sends two at a time. */
 static void request_stop(int number)
 {
 	const uint64_t one = 1;
 	int saved = errno;
 
 	(void)number;
-	if (write(stop_fd, &one, sizeof(one)) < 0)
+	if (reported || write(stop_fd, &one, sizeof(one)) < 0)
 		_exit(EXIT_OTHER_ERROR);
 	errno = saved;
 }
 
-/* A second signal ends the program at once. */
 static int catch_signals(void)
 {
-	struct sigaction action = { .sa_handler = request_stop,
-				    .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct sigaction action = { .sa_handler = request_stop, .sa_flags = SA_RESTART };
 
 	stop_fd = eventfd(0, EFD_CLOEXEC);
 	if (stop_fd < 0 || sigaction(SIGINT, &action, NULL) || sigaction(SIGTERM, &action, NULL))
@@ -215,6 +216,7 @@ int cmd_bench(int argc, char **argv)
 		cli_message("cannot write the standard output");
 		status = EXIT_OTHER_ERROR;
 	}
+	reported = true;
 	pool_close(&bench->pool);
 	nvdla_device_list_free(found);
 	nvdla_loadable_close(bench->loadable);

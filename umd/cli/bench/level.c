@@ -132,6 +132,10 @@ static enum load_event fill_window(struct analyzer *analyzer, const struct level
 			return event;
 		show_progress(analyzer, level, window);
 	} while (window->duration_ns < length_ns || window->count < count);
+
+	/* N requests at a rate take N gaps, even if the last one finishes early in its own. */
+	if (plan->total_requests && traffic->due_ns > start_ns + window->duration_ns)
+		window->duration_ns = traffic->due_ns - start_ns;
 	return LOAD_OK;
 }
 
