@@ -16,7 +16,7 @@ $(BUILD)/obj/libruntime.a: $(RUNTIME_OBJECTS)
 
 $(BUILD)/lib/$(RUNTIME_SONAME): private LIBS += $(RUNTIME_LIBS) \
 	-Wl,-soname,$(RUNTIME_SONAME) -Wl,--version-script,umd/lib/exports.map
-$(BUILD)/lib/$(RUNTIME_SONAME): $(RUNTIME_OBJECTS) umd/lib/exports.map
+$(BUILD)/lib/$(RUNTIME_SONAME): $(RUNTIME_OBJECTS) $(COMPAT_OBJECTS) umd/lib/exports.map
 	$(LINK_SHARED)
 
 $(BUILD)/lib/libnvdla_runtime.so: $(BUILD)/lib/$(RUNTIME_SONAME) | $(BUILD)/lib/libnvdla_sim.so
