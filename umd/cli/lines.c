@@ -31,7 +31,7 @@ static void decode_utf16(struct bytes *file)
 	iconv_close(converter);
 }
 
-static char *trim(char *text)
+char *lines_trim(char *text)
 {
 	size_t length = strlen(text);
 
@@ -40,11 +40,34 @@ static char *trim(char *text)
 	return text + strspn(text, " \t");
 }
 
+void lines_split(char *text, struct lines *lines)
+{
+	size_t room = strlen(text) / 2 + 1;
+
+	*lines = (struct lines){
+		.text = text,
+		.items = cli_allocate(room, sizeof(*lines->items)),
+		.numbers = cli_allocate(room, sizeof(*lines->numbers)),
+	};
+	if (!strncmp(text, UTF8_MARK, strlen(UTF8_MARK)))
+		text += strlen(UTF8_MARK);
+	for (unsigned int number = 1; text; number++) {
+		bool two_breaks = !strncmp(text + strcspn(text, "\r\n"), "\r\n", 2);
+		const char *line = lines_trim(strsep(&text, "\r\n"));
+
+		if (text && two_breaks)
+			text++;
+		if (*line) {
+			lines->numbers[lines->count] = number;
+			lines->items[lines->count++] = line;
+		}
+	}
+}
+
 int lines_read(const char *path, struct lines *lines)
 {
 	struct failure failure;
 	struct bytes file;
-	char *rest;
 
 	*lines = (struct lines){ 0 };
 	if (file_read(path, MAX_TEXT_BYTES, &file, &failure))
@@ -52,23 +75,16 @@ int lines_read(const char *path, struct lines *lines)
 	if (file.size >= 2 &&
 	    (!memcmp(file.data, "\xff\xfe", 2) || !memcmp(file.data, "\xfe\xff", 2)))
 		decode_utf16(&file);
-	rest = lines->text = (char *)file.data;
-	if (strlen(rest) != file.size)
+	lines->text = (char *)file.data;
+	if (strlen(lines->text) != file.size)
 		return cli_error("%s: not a text file", path);
-	if (!strncmp(rest, UTF8_MARK, strlen(UTF8_MARK)))
-		rest += strlen(UTF8_MARK);
-	lines->items = cli_allocate(file.size / 2 + 1, sizeof(*lines->items));
-	while (rest) {
-		const char *line = trim(strsep(&rest, "\r\n"));
-
-		if (*line)
-			lines->items[lines->count++] = line;
-	}
+	lines_split(lines->text, lines);
 	return 0;
 }
 
 void lines_free(struct lines *lines)
 {
+	free(lines->numbers);
 	free(lines->items);
 	free(lines->text);
 }

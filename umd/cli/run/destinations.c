@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The names of the files that a run writes. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "umd/cli/claims.h"
 #include "umd/cli/run/run.h"
 
 static char *expand(const struct run *run, const char *pattern, size_t index)
@@ -44,62 +42,6 @@ char *destination_path(const struct run *run, const struct destinations *list, s
 	return tensor < list->count ? expand(run, list->patterns[tensor], index) : NULL;
 }
 
-/* The files that the command touches, by their real paths. */
-struct claims {
-	struct claim {
-		char *path;
-		bool written;
-	} * items;
-	size_t count;
-};
-
-static void claim_read(struct claims *claims, const char *path)
-{
-	char *real = path ? realpath(path, NULL) : NULL;
-
-	if (real)
-		claims->items[claims->count++] = (struct claim){ real, false };
-}
-
-/* NULL, with errno set, if its folder is missing or closed to us. */
-static char *resolve_new(const char *path)
-{
-	char *folder = cli_format("%s", path), *name, *real, *result = NULL;
-
-	for (size_t end = strlen(folder); end > 1 && folder[end - 1] == '/'; end--)
-		folder[end - 1] = 0;
-	name = cli_format("%s", basename(folder));
-	*basename(folder) = 0;
-	real = realpath(*folder ? folder : ".", NULL);
-	if (real && !access(real, W_OK))
-		result = cli_format("%s/%s", real, name);
-	free(real);
-	free(name);
-	free(folder);
-	return result;
-}
-
-static int claim_written(struct claims *claims, const char *path, bool folder)
-{
-	struct stat status;
-	char *real = NULL;
-
-	if (stat(path, &status)) {
-		if (errno == ENOENT)
-			real = resolve_new(path);
-	} else if (folder != S_ISDIR(status.st_mode)) {
-		errno = folder ? ENOTDIR : EISDIR;
-	} else if (!access(path, W_OK)) {
-		if (!folder && !S_ISREG(status.st_mode))
-			return 0; /* a pipe or a device loses nothing */
-		real = realpath(path, NULL);
-	}
-	if (!real)
-		return cli_error("%s: cannot write: %s", path, strerror(errno));
-	claims->items[claims->count++] = (struct claim){ real, true };
-	return 0;
-}
-
 static int claim_list(struct claims *claims, const struct run *run, const struct destinations *list)
 {
 	size_t runs = run->inputs.num_runs;
@@ -119,38 +61,11 @@ static int claim_list(struct claims *claims, const struct run *run, const struct
 	return status;
 }
 
-static int by_path(const void *a, const void *b)
-{
-	return strcmp(((const struct claim *)a)->path, ((const struct claim *)b)->path);
-}
-
-static int find_conflict(struct claims *claims)
-{
-	qsort(claims->items, claims->count, sizeof(*claims->items), by_path);
-	for (size_t i = 1; i < claims->count; i++) {
-		const struct claim *a = &claims->items[i - 1], *b = &claims->items[i];
-
-		if (by_path(a, b))
-			continue;
-		if (a->written && b->written)
-			return cli_usage_error("%s would be written twice: put {n} in its name",
-					       a->path);
-		if (a->written || b->written)
-			return cli_usage_error("%s would be both read and written", a->path);
-	}
-	return 0;
-}
-
 int destinations_check(const struct run *run)
 {
 	const struct run_options *options = &run->options;
 	const char *const read[] = { options->loadable, options->labels, options->names };
-	size_t written =
-		run->inputs.num_runs * (run->inputs.num_tensors + run->num_outputs + 1) + 1;
-	struct claims claims = {
-		.items = cli_allocate(COUNT_OF(read) + run->inputs.num_paths + written,
-				      sizeof(*claims.items)),
-	};
+	struct claims claims = { 0 };
 	int status = options->registers ? claim_written(&claims, options->registers, false) : 0;
 
 	for (size_t i = 0; i < COUNT_OF(read); i++)
@@ -160,9 +75,7 @@ int destinations_check(const struct run *run)
 	status = status ?: claim_list(&claims, run, &options->outputs);
 	status = status ?: claim_list(&claims, run, &options->input_dumps);
 	status = status ?: claim_list(&claims, run, &options->layer_dumps);
-	status = status ?: find_conflict(&claims);
-	for (size_t i = 0; i < claims.count; i++)
-		free(claims.items[i].path);
-	free(claims.items);
+	status = status ?: claims_check(&claims, ": put {n} in its name");
+	claims_free(&claims);
 	return status;
 }
