@@ -10,7 +10,7 @@ import pytest
 from vplib import kernels
 from vplib.host import BUILD, TOP
 
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("support", "commands.profiles")
 pytest_plugins = ["support.cmocka", "support.fixtures", "support.fuzz", "support.summary"]
 
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Tests of commands work in their own folder, with files named as a user would name them."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -33,3 +35,9 @@ def through(nvdla):
         return np.load("out.npy")
 
     return run
+
+
+@pytest.fixture
+def profile(nvdla):
+    """What `nvdla profile` reports, from its JSON."""
+    return lambda *arguments: json.loads(nvdla("profile", *arguments, "--json").stdout)

@@ -19,3 +19,11 @@ $(BUILD)/obj/umd/cli/version.o: $(VERSION_STAMP)
 
 $(VERSION_STAMP):
 	@mkdir -p $(@D) && rm -f $(@D)/version-*.stamp && touch $@
+
+$(BUILD)/obj/umd/cli/profile/metrics.o: umd/cli/profile/builtin.metrics
+$(BUILD)/obj/umd/cli/profile/html.o: umd/cli/profile/page.html umd/cli/profile/page.js
+
+PROFILE_CHECKS := $(BUILD)/tests/unit/test_profile_layers $(BUILD)/tests/fuzz/fuzz_metrics
+$(PROFILE_CHECKS): private LIBS += -ljansson -lm
+$(PROFILE_CHECKS): $(BUILD)/obj/libtensor.a $(call objects,$(addprefix umd/cli/,lines message text \
+	$(addprefix profile/,events formula metrics timeline work)))

@@ -186,17 +186,17 @@ static int open_device_instruments(struct bench *bench)
 	return 0;
 }
 
-/* The finest go innermost, where the fewest others disturb them. */
+/* The cheapest to read go innermost, where they disturb the others least. */
 static int equip(struct bench *bench, struct benchmark *benchmark, size_t num_device)
 {
 	int error = 0;
 
 	for (size_t i = 0; i < num_device; i++)
 		error |= benchmark_add(benchmark, &bench->device[i]);
-	error |= benchmark_add(benchmark, &instrument_cpu_time);
-	error |= benchmark_add(benchmark, &instrument_wall_clock);
 	for (size_t i = 0; i < bench->num_cpu; i++)
 		error |= benchmark_add(benchmark, &bench->cpu[i]);
+	error |= benchmark_add(benchmark, &instrument_cpu_time);
+	error |= benchmark_add(benchmark, &instrument_wall_clock);
 	return error ? cli_error("out of memory") : 0;
 }
 
@@ -262,19 +262,6 @@ static int run_benchmark(struct bench *bench, unsigned int index)
 	return 0;
 }
 
-/* Two networks at once might not fit the device's memory. */
-static int load_network(struct profile *profile)
-{
-	struct session *session = &profile->session;
-
-	session->network = nvdla_network_load(session->device, session->loadable);
-	if (session->network)
-		session->request = nvdla_request_create(session->network);
-	if (!session->request)
-		return report_library_error(session->path);
-	return profile_load_inputs(profile);
-}
-
 static int report(const struct bench *bench)
 {
 	const struct session *session = &bench->profile->session;
@@ -285,16 +272,18 @@ static int report(const struct bench *bench)
 	if (bench->profile->options.format == FORMAT_TABLE) {
 		if (benchmarks_print(bench->benchmarks, NUM_BENCHMARKS, stdout))
 			return cli_error("out of memory");
+		if (profile_is_estimate(bench->profile))
+			puts("\n" ESTIMATE_NOTE);
 		if (device->simulated)
-			puts("\nThis is the model: its hardware times are estimates, and the CPU's "
-			     "figures include its work.");
+			puts("The CPU's figures include the model's work.");
 		return 0;
 	}
 	document = benchmarks_json(bench->benchmarks, NUM_BENCHMARKS);
 	json_object_update_new(json_object_get(document, "context"),
 			       json_pack("{so so ss sb}", "loadable", cli_json_text(session->path),
 					 "device", cli_json_text(device->name), "config",
-					 device->config, "simulated", device->simulated));
+					 device->config, "estimated",
+					 profile_is_estimate(bench->profile)));
 	return cli_print_json(document);
 }
 
@@ -307,7 +296,8 @@ int profile_benchmark(struct profile *profile)
 		return status;
 	open_cpu_counters(&bench, CPU_CYCLES);
 	open_cpu_counters(&bench, CPU_INSTRUCTIONS);
-	status = run_benchmark(&bench, BENCHMARK_LOAD) || load_network(profile) ||
+	/* Loads come first, because two copies of the network might not fit the device. */
+	status = run_benchmark(&bench, BENCHMARK_LOAD) || profile_load(profile) ||
 		 open_device_instruments(&bench) || run_benchmark(&bench, BENCHMARK_INFERENCE) ||
 		 run_benchmark(&bench, BENCHMARK_EMPTY) || report(&bench);
 	for (size_t i = 0; i < NUM_BENCHMARKS; i++)

@@ -5,12 +5,15 @@
 
 #define MAX_ITERATIONS 100000
 #define BENCHMARK_ITERATIONS 10
+#define MIN_CLOCK_MHZ 0.001
+#define MAX_CLOCK_MHZ 100000.0
 #define NOT_GIVEN UINT32_MAX
 
 enum {
 	OPTION_OPERATIONS = OPTION_OWN,
 	OPTION_ENGINES,
 	OPTION_DEFINE,
+	OPTION_CLOCK,
 	OPTION_NAMES,
 	OPTION_WARMUP,
 	OPTION_CSV,
@@ -40,6 +43,7 @@ static const char usage[] =
 	"      --engines LIST    and on these engines only: bdma, conv, sdp, pdp, cdp, rubik\n"
 	"  -f, --file FILE       take those four from lines such as 'engines: conv, sdp'\n"
 	"      --define FILE     more metrics, as lines of 'NAME = FORMULA'\n"
+	"      --clock MHZ       the core's clock, if the device tree does not give it\n"
 	"\n"
 	"How to show it:\n"
 	"      --names FILE      names for the layers, as lines of 'INDEX NAME'\n"
@@ -66,6 +70,7 @@ static const struct option long_options[] = {
 	{ "engines", required_argument, NULL, OPTION_ENGINES },
 	{ "file", required_argument, NULL, 'f' },
 	{ "define", required_argument, NULL, OPTION_DEFINE },
+	{ "clock", required_argument, NULL, OPTION_CLOCK },
 	{ "names", required_argument, NULL, OPTION_NAMES },
 	{ "csv", no_argument, NULL, OPTION_CSV },
 	{ "json", no_argument, NULL, OPTION_JSON },
@@ -118,6 +123,16 @@ static int set_format(struct profile_options *options, enum profile_format forma
 	return 0;
 }
 
+static int parse_clock(double *mhz)
+{
+	if (cli_parse_real("--clock", optarg, mhz))
+		return EXIT_USAGE;
+	if (*mhz < MIN_CLOCK_MHZ || *mhz > MAX_CLOCK_MHZ)
+		return cli_usage_error("--clock takes megahertz, from %g to %g, not '%s'",
+				       MIN_CLOCK_MHZ, MAX_CLOCK_MHZ, optarg);
+	return 0;
+}
+
 static int take_option(struct profile *profile, char **argv, int option)
 {
 	struct profile_options *options = &profile->options;
@@ -134,6 +149,8 @@ static int take_option(struct profile *profile, char **argv, int option)
 				       &options->iterations);
 	case OPTION_WARMUP:
 		return cli_parse_count("--warmup", optarg, 0, MAX_ITERATIONS, &options->warmup);
+	case OPTION_CLOCK:
+		return parse_clock(&options->clock_mhz);
 	case 'e':
 		return add_choice(options, CHOICE_EVENTS);
 	case 'm':

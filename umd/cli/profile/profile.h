@@ -6,7 +6,11 @@
 #include "umd/cli/cli.h"
 #include "umd/cli/inputs.h"
 #include "umd/cli/names.h"
+#include "umd/cli/profile/metrics.h"
 #include "umd/cli/session.h"
+
+#define ESTIMATE_NOTE "This device is a model: its times are estimates."
+#define ALL_ENGINES ((1U << DLA_OP_NUM) - 1)
 
 /* Options that an input file may give as well. */
 enum choice_kind {
@@ -42,6 +46,7 @@ struct profile_options {
 	size_t num_choices, num_metric_files, num_outputs;
 	enum profile_format format;
 	uint32_t iterations, warmup;
+	double clock_mhz;
 	bool list, help;
 };
 
@@ -50,13 +55,24 @@ struct profile {
 	struct inputs inputs;
 	struct session session;
 	struct layer_names names;
+	struct metrics metrics;
 	struct nvdla_measure measure;
+	uint64_t named_events; /* asked for by name, and so shown even when they are 0 */
 };
 
 int profile_parse_options(struct profile *profile, int argc, char **argv);
 
-/* Fills the request's inputs from the files, or with zeros if none was given. */
-int profile_load_inputs(struct profile *profile);
+/* Settles what is counted and which metrics are shown, from the options and the input file. */
+int profile_choose(struct profile *profile);
+
+int profile_list(const struct profile *profile);
+json_t *metric_json(const struct metric *metric);
+
+/* Loads the network, and fills its inputs from the files, or with zeros if none was given. */
+int profile_load(struct profile *profile);
+
+/* Whether the device is the model, in this process or in the platform. */
+bool profile_is_estimate(const struct profile *profile);
 
 /* Times a load and an inference with the chosen instruments, and prints the statistics. */
 int profile_benchmark(struct profile *profile);

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* A measured inference, and the forms in which it is shown. */
+#ifndef CLI_PROFILE_REPORT_H
+#define CLI_PROFILE_REPORT_H
+
+#include "umd/cli/profile/profile.h"
+#include "umd/cli/profile/timeline.h"
+
+#define REPORT_VERSION 1
+#define LAYER_ID_SIZE 40
+
+/* A copy of all that the library says about one run. */
+struct recording {
+	struct nvdla_run_times times;
+	struct nvdla_task_result *tasks;
+	struct nvdla_op_result *operations;
+	int64_t total;
+};
+
+/* Starts zeroed, but for the profile. */
+struct report {
+	const struct profile *profile;
+	struct recording *recordings; /* the fastest first */
+	size_t num_recordings;
+	struct timeline timeline; /* of the median one */
+};
+
+/* record.c: runs the network and writes its outputs; then lays out the median run. */
+int report_record(struct report *report);
+void report_free(struct report *report);
+
+/* values.c. With a NULL @layer, these two describe the hardware's work as a whole. */
+double report_event(const struct report *report, const struct layer *layer, unsigned int event);
+void report_metrics(const struct report *report, const struct layer *layer,
+		    double values[MAX_METRICS]);
+double report_clock_hz(const struct report *report);		/* NaN if it is not known */
+double report_share(const struct report *report, int64_t time); /* in percent */
+
+/* As a names file has it: "7", or "1:0" in a later task. "/2" follows for a further ROI. */
+const char *layer_id(const struct layer *layer, char id[LAYER_ID_SIZE]);
+
+void report_table(const struct report *report, FILE *stream);
+void report_csv(const struct report *report, FILE *stream);
+void report_trace(const struct report *report, FILE *stream);
+void report_html(const struct report *report, FILE *stream);
+json_t *report_json(const struct report *report);
+json_t *layer_json(const struct report *report, const struct layer *layer);
+
+#endif
