@@ -31,12 +31,22 @@ int run_begin(struct nvdla_request *request)
 	return 0;
 }
 
+static void wait_for_turn(struct nvdla_request *request)
+{
+	uint64_t now;
+
+	pthread_mutex_lock(&request->network->turn);
+	now = monotonic_ns();
+	request->times.queue_ns += now - request->times.submitted_ns;
+	NVDLA_PROFILER_SPAN(NVDLA_STAGE_QUEUE_WAIT, request->times.submitted_ns, now);
+}
+
 void run_enter(struct nvdla_request *request)
 {
 	struct nvdla_network *network = request->network;
 
 	if (network->exclusive)
-		pthread_mutex_lock(&network->turn);
+		wait_for_turn(request);
 	for (unsigned int i = 0; network->has_images && i < network->num_memories; i++)
 		if (network->memories[i].image)
 			memcpy(request->slots[i].buffer->address, network->memories[i].image,
