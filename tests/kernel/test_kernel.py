@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: MIT
+"""Runs each test of the guest_*.c programs in the platform, and checks the kernel's log."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support import cmocka
+from vplib.spec import MIB, Device, Region, Spec
+
+pytestmark = pytest.mark.early
+
+# board.h describes the same three.
+BOARD = Spec(cpus=2, devices=(
+    Device("nv_small", clocks=("csb_clk", "m_axi_clk")),
+    Device("nv_full", iommu=True, sram=MIB, shared_ports=False),
+    Device("nv_small", reset=False, region=Region("no-map", size=16 * MIB)),
+))
+
+TESTS = [(source.stem, name) for source in sorted(Path(__file__).parent.glob("guest_*.c"))
+         for name in cmocka.test_names(source)]
+
+LOST = r"interrupt \d+ did not arrive"
+HUNG = r"no progress for timeout_ms=\d+: operation \d+ \(\w+\): "
+
+# All that the driver may say, line by line. In every other test it says nothing.
+EXPECTED_LOG = {
+    "lost_interrupts_are_made_up_for": [LOST],
+    "a_disconnected_line_is_made_up_for": [LOST],
+    "a_stuck_engine_is_reset": [HUNG],
+    "a_status_bit_that_never_sets_is_reset": [HUNG],
+    "a_status_bit_that_never_clears_is_reset": ["status bit of SDP is stuck"],
+    "a_flush_that_never_comes_fails_the_job": [HUNG + "CDMA never reported the flush"],
+    "corrupt_compressed_weights_are_reset": [HUNG],
+    "without_a_reset_line_memory_is_quarantined": [HUNG, "there is no reset line"],
+    "unbinding_a_hung_device_ends": [HUNG],
+}
+
+
+def run_test(guest, program, name):
+    result = guest.run(guest.build / "tests/kernel" / program, name, check=False, timeout=120)
+    cmocka.check(name, result.stdout)
+
+
+@pytest.mark.parametrize("program, name", TESTS)
+def test_in_guest(boot, program, name):
+    guest = boot(spec=BOARD)
+    guest.log()
+    try:
+        run_test(guest, program, name)
+    finally:
+        lines = [line for line in guest.log() if line.startswith("NVDLA ")]
+        print(*lines, sep="\n")
+    expected = EXPECTED_LOG.get(name, [])
+    assert len(lines) == len(expected)
+    assert all(re.search(pattern, line) for pattern, line in zip(expected, lines))
+
+
+def test_reload_without_a_reset(boot):
+    guest = boot(spec=BOARD)
+    resets = [guest.counts(device)["resets"] for device in range(len(BOARD.devices))]
+    for _ in range(2):
+        run_test(guest, "guest_single", "an_odd_number_of_operations_on_each_engine")
+        guest.unload()
+        guest.load()
+    run_test(guest, "guest_single", "an_odd_number_of_operations_on_each_engine")
+    assert [guest.counts(device)["resets"] for device in range(len(BOARD.devices))] == resets
