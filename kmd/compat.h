@@ -10,17 +10,18 @@
 
 #include "kmd/probed.h"
 
+/* Callbacks whose signatures vary. Each has a wrapper below. */
+void nvdla_unbind(struct platform_device *pdev);
+void *nvdla_prime_vmap(struct dma_buf *dmabuf);
+void nvdla_prime_vunmap(struct dma_buf *dmabuf);
+
 #ifdef HAVE_VOID_REMOVE
-#define NVDLA_DEFINE_REMOVE(name, function)	\
-static void name(struct platform_device *pdev)	\
-{						\
-	function(pdev);				\
-}
+#define nvdla_remove nvdla_unbind
 #else
-#define NVDLA_DEFINE_REMOVE(name, function)	\
-static int name(struct platform_device *pdev)	\
-{						\
-	return function(pdev), 0;		\
+static inline int nvdla_remove(struct platform_device *pdev)
+{
+	nvdla_unbind(pdev);
+	return 0;
 }
 #endif
 
@@ -37,9 +38,12 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 #define NVDLA_IMPORT_DMA_BUF	MODULE_IMPORT_NS(DMA_BUF)
 #endif
 
-#ifndef HAVE_DMA_BUF_UNLOCKED
+#ifndef HAVE_MAP_ATTACHMENT_UNLOCKED
 #define dma_buf_map_attachment_unlocked		dma_buf_map_attachment
 #define dma_buf_unmap_attachment_unlocked	dma_buf_unmap_attachment
+#endif
+
+#ifndef HAVE_VMAP_UNLOCKED
 #define dma_buf_vmap_unlocked			dma_buf_vmap
 #define dma_buf_vunmap_unlocked			dma_buf_vunmap
 #endif
@@ -48,15 +52,16 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 #define iosys_map dma_buf_map
 #endif
 
-/* NVDLA_DEFINE_VMAP() makes a dma_buf_ops callback of a function that returns an address. */
 #if defined(HAVE_IOSYS_MAP) || defined(HAVE_DMA_BUF_MAP)
-#define NVDLA_VMAP_ARGUMENT struct iosys_map *map
+static inline int nvdla_dma_buf_vmap(struct dma_buf *dmabuf, struct iosys_map *map)
+{
+	*map = (struct iosys_map) { .vaddr = nvdla_prime_vmap(dmabuf) };
+	return map->vaddr ? 0 : -ENOMEM;
+}
 
-#define NVDLA_DEFINE_VMAP(name, function)				\
-static int name(struct dma_buf *dmabuf, struct iosys_map *map)		\
-{									\
-	*map = (struct iosys_map) { .vaddr = function(dmabuf) };	\
-	return map->vaddr ? 0 : -ENOMEM;				\
+static inline void nvdla_dma_buf_vunmap(struct dma_buf *dmabuf, struct iosys_map *map)
+{
+	nvdla_prime_vunmap(dmabuf);
 }
 
 static inline int nvdla_dma_buf_copy(struct dma_buf *dmabuf, size_t offset, void *to, size_t size)
@@ -75,12 +80,11 @@ static inline int nvdla_dma_buf_copy(struct dma_buf *dmabuf, size_t offset, void
 	return 0;
 }
 #else
-#define NVDLA_VMAP_ARGUMENT void *vaddr
+#define nvdla_dma_buf_vmap nvdla_prime_vmap
 
-#define NVDLA_DEFINE_VMAP(name, function)	\
-static void *name(struct dma_buf *dmabuf)	\
-{						\
-	return function(dmabuf);		\
+static inline void nvdla_dma_buf_vunmap(struct dma_buf *dmabuf, void *vaddr)
+{
+	nvdla_prime_vunmap(dmabuf);
 }
 
 static inline int nvdla_dma_buf_copy(struct dma_buf *dmabuf, size_t offset, void *to, size_t size)

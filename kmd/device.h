@@ -140,8 +140,7 @@ static inline void nvdla_unlock(struct nvdla_device *ndev, unsigned long flags)
 }
 
 /* identify.c */
-extern struct of_device_id nvdla_of_match[];
-void nvdla_match_vendor_names(void);
+const struct of_device_id *nvdla_build_match_table(void);
 int nvdla_identify(struct nvdla_device *ndev, resource_size_t window);
 
 /* power.c */

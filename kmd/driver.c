@@ -110,7 +110,7 @@ static int nvdla_probe(struct platform_device *pdev)
 }
 
 /* Files may stay open and buffers mapped: from here on they reach neither registers nor DMA. */
-static void unbind(struct platform_device *pdev)
+void nvdla_unbind(struct platform_device *pdev)
 {
 	struct nvdla_device *ndev = platform_get_drvdata(pdev);
 
@@ -126,8 +126,6 @@ static void unbind(struct platform_device *pdev)
 	stop_runtime_pm(&pdev->dev);
 }
 
-NVDLA_DEFINE_REMOVE(nvdla_remove, unbind)
-
 /* The next kernel must not find DMA in progress. */
 static void nvdla_shutdown(struct platform_device *pdev)
 {
@@ -140,14 +138,13 @@ static struct platform_driver nvdla_driver = {
 	.shutdown = nvdla_shutdown,
 	.driver = {
 		.name = "NVDLA",
-		.of_match_table = nvdla_of_match,
 		.pm = &nvdla_pm_ops,
 	},
 };
 
 static int __init nvdla_init(void)
 {
-	nvdla_match_vendor_names();
+	nvdla_driver.driver.of_match_table = nvdla_build_match_table();
 	return platform_driver_register(&nvdla_driver);
 }
 module_init(nvdla_init);

@@ -50,7 +50,7 @@ static int use_parameter(struct nvdla_heap *heap)
 	return use_pool(heap, "pool", base, size, false, true);
 }
 
-static bool has_other_users(struct device_node *region)
+static bool has_other_users(struct device *dev, struct device_node *region)
 {
 	struct of_phandle_iterator it;
 	struct device_node *node;
@@ -58,7 +58,8 @@ static bool has_other_users(struct device_node *region)
 	int error;
 
 	for_each_node_with_property(node, "memory-region") {
-		if (of_match_node(nvdla_of_match, node) || !of_device_is_available(node))
+		if (of_match_node(dev->driver->of_match_table, node) ||
+		    !of_device_is_available(node))
 			continue;
 		of_for_each_phandle(&it, error, node, "memory-region", NULL, 0)
 			found |= it.node == region;
@@ -71,13 +72,13 @@ static bool has_other_users(struct device_node *region)
  * have no room for, and rounds each buffer up to a power of two. So it serves only where other
  * drivers allocate from the pool as well.
  */
-static bool kernel_allocates(struct device_node *region)
+static bool kernel_allocates(struct device *dev, struct device_node *region)
 {
 	if (of_device_is_compatible(region, "restricted-dma-pool"))
 		return true;
 
 	return of_device_is_compatible(region, "shared-dma-pool") &&
-	       (of_property_read_bool(region, "reusable") || has_other_users(region));
+	       (of_property_read_bool(region, "reusable") || has_other_users(dev, region));
 }
 
 static int use_region(struct nvdla_heap *heap, struct device_node *region)
@@ -88,7 +89,7 @@ static int use_region(struct nvdla_heap *heap, struct device_node *region)
 	struct resource range;
 	int error;
 
-	if (kernel_allocates(region)) {
+	if (kernel_allocates(dev, region)) {
 		heap->pageless = no_map;
 		heap->plain = false;
 		error = of_reserved_mem_device_init(dev);
@@ -122,8 +123,9 @@ static int use_sram(struct nvdla_heap *heap, struct device_node *node)
 		return dev_err_probe(dev, -EINVAL, "sram: %pOF has no address\n", node);
 	}
 
-	/* Buffers are whole pages, so a smaller SRAM is as good as none. */
-	if (resource_size(&range) < PAGE_SIZE)
+	/* Buffers are whole pages, so a smaller SRAM can hold none. */
+	heap->sram_size = resource_size(&range);
+	if (heap->sram_size < PAGE_SIZE)
 		return 0;
 
 	if (region_intersects(range.start, resource_size(&range), IORESOURCE_SYSTEM_RAM,

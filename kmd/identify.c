@@ -33,12 +33,12 @@ static const struct of_device_id known_names[] = {
 };
 MODULE_DEVICE_TABLE(of, known_names);
 
-struct of_device_id nvdla_of_match[ARRAY_SIZE(known_names) + MAX_VENDOR_NAMES];
+static struct of_device_id match_table[ARRAY_SIZE(known_names) + MAX_VENDOR_NAMES];
 
 static void add_match(const char *compatible)
 {
-	for (u32 i = 0; i < ARRAY_SIZE(nvdla_of_match) - 1; i++) {
-		struct of_device_id *id = &nvdla_of_match[i];
+	for (u32 i = 0; i < ARRAY_SIZE(match_table) - 1; i++) {
+		struct of_device_id *id = &match_table[i];
 
 		if (!id->compatible[0])
 			strscpy(id->compatible, compatible, sizeof(id->compatible));
@@ -67,13 +67,13 @@ static bool is_generated_name(const char *compatible)
 }
 
 /* No table can list what integrators call the block, so this adds the names in this tree. */
-void nvdla_match_vendor_names(void)
+const struct of_device_id *nvdla_build_match_table(void)
 {
 	struct device_node *node;
 	struct property *property;
 	const char *compatible;
 
-	memcpy(nvdla_of_match, known_names, sizeof(known_names));
+	memcpy(match_table, known_names, sizeof(known_names));
 	if (extra_compatible)
 		add_match(extra_compatible);
 
@@ -83,6 +83,7 @@ void nvdla_match_vendor_names(void)
 				add_match(compatible);
 		}
 	}
+	return match_table;
 }
 
 static const struct dla_config *config_of_compatible(struct device_node *node)

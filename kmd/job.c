@@ -54,11 +54,12 @@ struct nvdla_job *nvdla_job_create(struct nvdla_client *client, struct nvdla_net
 }
 
 /* Takes the reference to @bo over, also on failure. */
-int nvdla_job_bind(struct nvdla_job *job, u32 index, struct nvdla_bo *bo, u64 offset, u32 sync,
-		   struct nvdla_fault *fault)
+int nvdla_job_bind(struct nvdla_job *job, u32 index, struct nvdla_bo *bo,
+		   const struct drm_nvdla_binding *how, struct nvdla_fault *fault)
 {
 	struct nvdla_binding *binding = &job->bindings[index];
 	const struct nvdla_memory *memory = bo->memory;
+	u64 offset = how->offset;
 
 	binding->bo = bo;
 	if (offset > memory->size)
@@ -67,8 +68,10 @@ int nvdla_job_bind(struct nvdla_job *job, u32 index, struct nvdla_bo *bo, u64 of
 				     memory->size);
 
 	binding->offset = offset;
-	binding->sync_size = memory->size - offset;
-	binding->sync = memory->needs_sync ? sync : 0;
+	binding->sync_offset = min_t(u64, offset + how->sync_start, memory->size);
+	binding->sync_size = min_t(size_t, how->sync_size ?: SIZE_MAX,
+				   memory->size - binding->sync_offset);
+	binding->sync = memory->needs_sync ? how->flags : 0;
 	binding->implicit = memory->needs_sync && (job->syncs_all || !bo->explicit_sync);
 	job->buffers[index] = (struct dla_buffer) {
 		.address = memory->dma + offset,
@@ -151,8 +154,9 @@ static void add_implicit_sync(struct nvdla_job *job)
 
 		if (!binding->implicit || !reach[i].end)
 			continue;
-		if (!binding->sync)
-			binding->sync_size = reach[i].end;
+
+		binding->sync_offset = binding->offset;
+		binding->sync_size = binding->sync ? job->buffers[i].size : reach[i].end;
 		binding->sync |= NVDLA_SYNC_TO_DEVICE;
 		if (reach[i].flags & DLA_REACH_WRITE)
 			binding->sync |= NVDLA_SYNC_FROM_DEVICE;
@@ -197,8 +201,8 @@ void nvdla_job_sync(struct nvdla_job *job, u32 direction)
 		struct nvdla_binding *binding = &job->bindings[i];
 
 		if (binding->sync & direction)
-			nvdla_memory_sync(binding->bo->memory, binding->offset, binding->sync_size,
-					  direction);
+			nvdla_memory_sync(binding->bo->memory, binding->sync_offset,
+					  binding->sync_size, direction);
 	}
 }
 

@@ -24,6 +24,7 @@ struct nvdla_receipt {
 struct nvdla_binding {
 	struct nvdla_bo *bo;
 	size_t offset;
+	size_t sync_offset;
 	size_t sync_size;
 	u32 sync;			/* NVDLA_SYNC_ */
 	bool implicit;			/* the driver works @sync out */
@@ -67,8 +68,8 @@ struct nvdla_job {
 
 /* job.c */
 struct nvdla_job *nvdla_job_create(struct nvdla_client *client, struct nvdla_network *network);
-int nvdla_job_bind(struct nvdla_job *job, u32 index, struct nvdla_bo *bo, u64 offset, u32 sync,
-		   struct nvdla_fault *fault);
+int nvdla_job_bind(struct nvdla_job *job, u32 index, struct nvdla_bo *bo,
+		   const struct drm_nvdla_binding *how, struct nvdla_fault *fault);
 int nvdla_job_prepare(struct nvdla_job *job, struct nvdla_fault *fault);
 void nvdla_job_sync(struct nvdla_job *job, u32 direction);
 void nvdla_job_quarantine(struct nvdla_job *job);

@@ -99,7 +99,7 @@ struct nvdla_memory *nvdla_memory_alloc(const struct nvdla_heap *heap, size_t si
 	int error;
 
 	if ((flags & NVDLA_GEM_SRAM) && !heap->sram)
-		return ERR_PTR(-EOPNOTSUPP);
+		return ERR_PTR(heap->sram_size ? -ENOMEM : -EOPNOTSUPP);
 
 	memory = create(heap, size);
 	if (!memory)

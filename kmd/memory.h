@@ -27,6 +27,7 @@ struct nvdla_heap {
 	struct device *dev;
 	struct nvdla_pool *pool;	/* or else the DMA API allocates */
 	struct nvdla_pool *sram;
+	u64 sram_size;
 	u64 sram_address;		/* of its first byte, on the SRAM port */
 	bool sram_on_system_bus;
 	bool coherent;

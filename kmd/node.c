@@ -60,7 +60,7 @@ static int nvdla_ioctl_query(struct drm_device *drm, void *data, struct drm_file
 		.cbuf_bank_depth = config->cbuf_bank_depth,
 		.address_bits = config->address_bits,
 		.num_counters = dla_num_counters(config),
-		.sram_size = ndev->heap.sram ? ndev->heap.sram->size : 0,
+		.sram_size = ndev->heap.sram_size,
 		.clock_hz = core_clock_hz(ndev),
 	};
 	strscpy(query->config, config->name, sizeof(query->config));

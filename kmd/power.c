@@ -4,6 +4,7 @@
 #include <linux/clk.h>
 #include <linux/delay.h>
 #include <linux/pm_runtime.h>
+#include <linux/property.h>
 #include <linux/reset.h>
 
 #include "kmd/queue.h"
@@ -77,6 +78,9 @@ int nvdla_power_init(struct nvdla_device *ndev)
 	ndev->reset = devm_reset_control_array_get_optional_exclusive(dev);
 	if (IS_ERR(ndev->reset))
 		return dev_err_probe(dev, PTR_ERR(ndev->reset), "resets: cannot get them\n");
+	if (IS_ENABLED(CONFIG_RESET_CONTROLLER) && !ndev->reset &&
+	    device_property_present(dev, "resets"))
+		return dev_err_probe(dev, -EINVAL, "resets: it names no reset line\n");
 
 	error = enable_clocks(ndev);
 	if (error)

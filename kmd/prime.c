@@ -136,7 +136,7 @@ static int nvdla_dma_buf_mmap(struct dma_buf *dmabuf, struct vm_area_struct *vma
 	return drm_gem_prime_mmap(dmabuf->priv, vma);
 }
 
-static void *pin_and_vmap(struct dma_buf *dmabuf)
+void *nvdla_prime_vmap(struct dma_buf *dmabuf)
 {
 	struct nvdla_bo *bo = to_nvdla_bo(dmabuf->priv);
 	void *vaddr;
@@ -150,9 +150,7 @@ static void *pin_and_vmap(struct dma_buf *dmabuf)
 	return vaddr;
 }
 
-NVDLA_DEFINE_VMAP(nvdla_dma_buf_vmap, pin_and_vmap)
-
-static void nvdla_dma_buf_vunmap(struct dma_buf *dmabuf, NVDLA_VMAP_ARGUMENT)
+void nvdla_prime_vunmap(struct dma_buf *dmabuf)
 {
 	unpin(to_nvdla_bo(dmabuf->priv));
 }

@@ -72,7 +72,7 @@ static int bind_buffer(struct run *run, u32 index, const struct drm_nvdla_bindin
 	if (!bo)
 		return dla_fault_set(&run->fault, -ENOENT, "handle", "of binding %u names no buffer",
 				     index);
-	return nvdla_job_bind(run->job, index, bo, binding->offset, binding->flags, &run->fault);
+	return nvdla_job_bind(run->job, index, bo, binding, &run->fault);
 }
 
 static int bind_buffers(struct run *run)

@@ -160,6 +160,7 @@ static struct nvdla_network *read_network(struct submission *sub)
 
 static struct nvdla_receipt *queue_job(struct submission *sub)
 {
+	static const struct drm_nvdla_binding whole;
 	struct nvdla_network *network = read_network(sub);
 	struct nvdla_receipt *receipt;
 	struct nvdla_job *job;
@@ -176,7 +177,7 @@ static struct nvdla_receipt *queue_job(struct submission *sub)
 	job->syncs_all = true;
 	for (u32 i = 0; i < sub->num_buffers && !error; i++) {
 		drm_gem_object_get(&sub->buffers[i].bo->base);
-		error = nvdla_job_bind(job, i, sub->buffers[i].bo, 0, 0, &sub->fault);
+		error = nvdla_job_bind(job, i, sub->buffers[i].bo, &whole, &sub->fault);
 	}
 
 	error = error ?: nvdla_job_prepare(job, &sub->fault) ?:

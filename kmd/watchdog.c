@@ -11,7 +11,21 @@
 #define GRACE_NS	(400 * NSEC_PER_MSEC)
 
 static uint timeout_ms = 10000;
-module_param(timeout_ms, uint, 0644);
+
+static int set_timeout(const char *text, const struct kernel_param *parameter)
+{
+	uint value;
+
+	/* Whoever means "never" by 0 must not get "at once". */
+	if (kstrtouint(text, 0, &value) || !value)
+		return -EINVAL;
+
+	WRITE_ONCE(timeout_ms, value);
+	return 0;
+}
+
+static const struct kernel_param_ops timeout_ops = { .set = set_timeout, .get = param_get_uint };
+module_param_cb(timeout_ms, &timeout_ops, &timeout_ms, 0644);
 MODULE_PARM_DESC(timeout_ms, "A job fails after this long without progress (default 10000)");
 
 /* Makes the watchdog run no later than @due_ns. */

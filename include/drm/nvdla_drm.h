@@ -184,6 +184,8 @@ struct drm_nvdla_binding {
 	__u32 handle;		/* GEM handle, or 0 for a buffer that the task does not reach */
 	__u32 flags;		/* NVDLA_SYNC_: before the job starts, and after it ends */
 	__u64 offset;		/* where the task's buffer begins in the object */
+	__u32 sync_start;	/* the part that @flags apply to, from @offset; clamped to the object */
+	__u32 sync_size;	/* 0 for all the rest */
 };
 
 /* Times are on CLOCK_MONOTONIC. */

@@ -20,7 +20,12 @@ static void *probe = vm_flags_set;
 #include <linux/dma-buf-map.h>
 #endif
 
-#ifdef PROBE_DMA_BUF_UNLOCKED
+#ifdef PROBE_VMAP_UNLOCKED
+#include <linux/dma-buf.h>
+static void *probe = dma_buf_vmap_unlocked;
+#endif
+
+#ifdef PROBE_MAP_ATTACHMENT_UNLOCKED
 #include <linux/dma-buf.h>
 static void *probe = dma_buf_map_attachment_unlocked;
 #endif
@@ -36,8 +41,9 @@ static struct drm_driver probe = { .gem_prime_mmap = NULL };
 #endif
 
 #ifdef PROBE_STRING_NAMESPACES
+/* Older kernels make a string of the argument, and so of this one's quotes. */
 #define PROBE_NAME "a"
 #undef MODULE_INFO
-#define MODULE_INFO(tag, text) static_assert(sizeof(text) == sizeof(PROBE_NAME))
+#define MODULE_INFO(tag, text) static_assert(sizeof(text) == sizeof(PROBE_NAME), #tag)
 MODULE_IMPORT_NS(PROBE_NAME);
 #endif
