@@ -17,7 +17,7 @@
 
 static atomic_size_t allocations, copied, calls;
 static int (*real_ioctl)(struct backend *backend, unsigned long request, void *argument);
-static uint32_t sync_flags[WRITER_MEMORIES];
+static struct drm_nvdla_binding bindings[WRITER_MEMORIES];
 
 #define DIVERT(name, count, parameters, arguments)                                                 \
 	void *__real_##name parameters;                                                            \
@@ -41,15 +41,30 @@ static int counted_ioctl(struct backend *backend, unsigned long request, void *a
 
 	calls++;
 	for (uint32_t i = 0; request == DRM_IOCTL_NVDLA_RUN && i < run->num_bindings; i++)
-		sync_flags[i] =
-			((const struct drm_nvdla_binding *)to_pointer(run->bindings))[i].flags;
+		bindings[i] = ((const struct drm_nvdla_binding *)to_pointer(run->bindings))[i];
 	return real_ioctl(backend, request, argument);
+}
+
+/* Memory entries of sample_mixed(). */
+enum {
+	SECOND = 2,
+	SUM,
+	DOUBLED = 5,
+	PARTIAL
+};
+
+static struct writer *pooled_sample(void)
+{
+	struct writer *writer = sample_mixed();
+
+	writer->memories[DOUBLED].size = 1 << 20;
+	return writer;
 }
 
 static struct nvdla_request *warm_request(void)
 {
 	struct nvdla_device *device = open_device();
-	struct nvdla_network *network = try_load(device, sample_mixed());
+	struct nvdla_network *network = try_load(device, pooled_sample());
 	struct nvdla_request *request = nvdla_request_create(network);
 	struct nvdla_buffer *buffer = nvdla_buffer_create(device, SAMPLE_SIZE, 0);
 
@@ -95,18 +110,14 @@ static void a_submitted_run_makes_two_calls(void **state UNUSED)
 
 static void a_run_synchronises_only_what_the_cpu_touches(void **state UNUSED)
 {
-	enum {
-		SECOND = 2,
-		SUM,
-		DOUBLED = 5,
-		PARTIAL
-	};
 	struct nvdla_request *request = warm_request();
 
-	assert_int_equal(sync_flags[SECOND], NVDLA_SYNC_TO_DEVICE);
-	assert_int_equal(sync_flags[DOUBLED], NVDLA_SYNC_TO_DEVICE);
-	assert_int_equal(sync_flags[SUM], NVDLA_SYNC_TO_DEVICE | NVDLA_SYNC_FROM_DEVICE);
-	assert_int_equal(sync_flags[PARTIAL], 0);
+	assert_int_equal(bindings[SECOND].flags, NVDLA_SYNC_TO_DEVICE);
+	assert_int_equal(bindings[DOUBLED].flags, NVDLA_SYNC_TO_DEVICE);
+	assert_int_equal(bindings[SUM].flags, NVDLA_SYNC_TO_DEVICE | NVDLA_SYNC_FROM_DEVICE);
+	assert_int_equal(bindings[PARTIAL].flags, 0);
+	assert_int_equal(bindings[DOUBLED].sync_size, SAMPLE_SIZE);
+	assert_int_equal(bindings[SUM].sync_size, 0);
 	nvdla_request_free(request);
 }
 

@@ -22,8 +22,11 @@ static int show(const struct viewer *viewer, struct nvdla_layer *layer, uint64_t
 	if (offset >= size || layer->tensor->size > size - offset)
 		return 0;
 	data = slot_map(slot);
-	if (!data || (slot->buffer->dma_buf >= 0 &&
-		      nvdla_buffer_sync(slot->buffer, NVDLA_BUFFER_FROM_DEVICE)))
+	if (!data)
+		return -1;
+	/* A run synchronises only the part of a pool that CPU tasks touch. */
+	if (layer->engine != DLA_OP_NUM &&
+	    nvdla_buffer_sync(slot->buffer, NVDLA_BUFFER_FROM_DEVICE))
 		return -1;
 
 	layer->task = viewer->task;

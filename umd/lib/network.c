@@ -80,6 +80,21 @@ static struct nvdla_network *new_network(struct nvdla_device *device, unsigned i
 	return network;
 }
 
+static void note_cpu_access(struct nvdla_network *network, const struct nvdla_cpu_cube *cube,
+			    bool writes)
+{
+	struct network_memory *memory = &network->memories[cube->memory];
+	uint32_t start = (uint32_t)cube->offset;
+	uint32_t end = start + (uint32_t)cpu_cube_tensor(cube).size;
+
+	if (!memory->cpu_reads || start < memory->cpu_start)
+		memory->cpu_start = start;
+	if (end > memory->cpu_end)
+		memory->cpu_end = end;
+	memory->cpu_reads = true;
+	memory->cpu_writes |= writes;
+}
+
 static int add_task(struct nvdla_network *network, unsigned int index,
 		    const struct nvdla_task *original)
 {
@@ -92,11 +107,9 @@ static int add_task(struct nvdla_network *network, unsigned int index,
 		return -1;
 	}
 	network->num_operations += task->view.num_operations;
-	for (unsigned int i = 0; task->cpu && i < task->num_uses; i++) {
-		struct network_memory *memory = &network->memories[task->uses[i].memory];
-
-		memory->cpu_reads = true;
-		memory->cpu_writes |= task->uses[i].written;
+	for (unsigned int i = 0; task->cpu && i < task->view.num_operations; i++) {
+		note_cpu_access(network, &task->cpu[i].source, false);
+		note_cpu_access(network, &task->cpu[i].destination, true);
 	}
 	return 0;
 }

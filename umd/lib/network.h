@@ -13,6 +13,7 @@ struct network_memory {
 	unsigned int flags; /* NVDLA_MEMORY_; a raw task's buffers count as inputs */
 	bool cpu_reads;
 	bool cpu_writes;
+	uint32_t cpu_start, cpu_end; /* the part that CPU tasks touch */
 	/* What all requests share: memory that is only read, and CV-SRAM, which is scarce. */
 	struct nvdla_buffer *shared;
 	/* If it is both preloaded and written: what each run starts from. */

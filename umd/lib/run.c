@@ -60,35 +60,35 @@ void run_leave(struct nvdla_request *request)
 	request->times.finished_ns = monotonic_ns();
 }
 
-static uint32_t sync_flags(const struct network_memory *memory, const struct nvdla_buffer *buffer,
-			   bool written)
+static struct drm_nvdla_binding describe_binding(const struct network_memory *memory,
+						 const struct slot *slot, bool written)
 {
-	bool cpu_writes = (memory->flags & MEMORY_BOUND) || memory->cpu_writes || memory->image;
-	uint32_t flags = 0;
+	struct drm_nvdla_binding binding = { .handle = slot->buffer->handle,
+					     .offset = slot->offset };
+	bool whole = (memory->flags & MEMORY_BOUND) || memory->image;
 
-	if (!buffer->cached)
-		return 0;
-	if (cpu_writes && buffer->address)
-		flags |= NVDLA_SYNC_TO_DEVICE;
+	if (!slot->buffer->cached)
+		return binding;
+	if ((whole || memory->cpu_writes) && slot->buffer->address)
+		binding.flags |= NVDLA_SYNC_TO_DEVICE;
 	/* Even if it is not mapped: the caller may map an output after the run. */
 	if (written)
-		flags |= NVDLA_SYNC_FROM_DEVICE;
-	return flags;
+		binding.flags |= NVDLA_SYNC_FROM_DEVICE;
+	/* A softmax reads a kilobyte of a pool of megabytes. */
+	if (binding.flags && !whole) {
+		binding.sync_start = memory->cpu_start;
+		binding.sync_size = memory->cpu_end - memory->cpu_start;
+	}
+	return binding;
 }
 
 static void set_bindings(struct nvdla_request *request, const struct task *task)
 {
-	for (const struct use *use = task->uses; use < task->uses + task->num_uses; use++) {
-		const struct slot *slot = &request->slots[use->memory];
-
-		if (slot->buffer)
-			request->bindings[use->memory] = (struct drm_nvdla_binding){
-				.handle = slot->buffer->handle,
-				.flags = sync_flags(&request->network->memories[use->memory],
-						    slot->buffer, use->written),
-				.offset = slot->offset,
-			};
-	}
+	for (const struct use *use = task->uses; use < task->uses + task->num_uses; use++)
+		if (request->slots[use->memory].buffer)
+			request->bindings[use->memory] =
+				describe_binding(&request->network->memories[use->memory],
+						 &request->slots[use->memory], use->written);
 }
 
 static void clear_bindings(struct nvdla_request *request, const struct task *task)
