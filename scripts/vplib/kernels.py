@@ -16,8 +16,9 @@ from .toolchain import AMD64, ARM64, ARMHF, RISCV64, Toolchain
 # The guest's drivers that Debian builds as modules. Their dependencies come along.
 GUEST_MODULES = ("virtio_mmio", "virtio_console", "9pnet_virtio", "9p", "drm", "vgem")
 
-# Debian 13's compiler has options that Debian 12's lacks.
-NEWER_COMPILER_OPTIONS = ("CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=",)
+# Debian 13's compiler can align every function, which ftrace needs. Debian 12's skips the cold
+# ones, and the kernel's headers work around that only if they are told.
+NEWER_COMPILER_OPTIONS = re.compile(r"^.*CONFIG_CC_HAS_(MIN|SANE)_FUNCTION_ALIGNMENT.*\n", re.M)
 NEWER_TOOL_LIBRARIES = ("libc6", "libelf1t64", "libzstd1", "zlib1g")
 
 
@@ -48,10 +49,6 @@ class DebianKernel:
     def _archive(self) -> Archive:
         return Archive(self.suite, self.toolchain.arch)
 
-    @property
-    def _newer_than_host(self) -> bool:
-        return self.suite.startswith("trixie")
-
     def _root(self) -> Path:
         return cached(f"kernels/{self.name}", f"1 {self.suite} {self.flavour}", self._fetch)
 
@@ -64,8 +61,7 @@ class DebianKernel:
     def make_variables(self) -> list[str]:
         prefix = self.toolchain.prefix
         return [f"ARCH={self.toolchain.kernel_arch}", f"CROSS_COMPILE={prefix}", f"CC={prefix}gcc",
-                "CONFIG_DEBUG_INFO_BTF_MODULES=",
-                *(NEWER_COMPILER_OPTIONS if self._newer_than_host else ())]
+                "CONFIG_DEBUG_INFO_BTF_MODULES="]
 
     def _depends(self, package: str, pattern: str) -> list[str]:
         return [name for name in self._archive.dependencies(package) if re.match(pattern, name)]
@@ -85,7 +81,8 @@ class DebianKernel:
         (root / "headers").symlink_to(f"usr/src/{package}")
         makefile = root / "headers/Makefile"
         makefile.write_text(makefile.read_text().replace("/usr/src/", f"{root}/usr/src/"))
-        if self._newer_than_host:
+        if self.suite.startswith("trixie"):
+            forget_newer_compiler(root / "headers")
             wrap_newer_tools(root / "usr/lib" / tools[0], root / "runtime")
 
     def _fetch_image(self, release: str, boot: Path) -> None:
@@ -98,6 +95,11 @@ class DebianKernel:
         keep_guest_modules(unpacked / "usr" if (unpacked / "usr/lib/modules").exists()
                            else unpacked, release, boot / "modules")
         shutil.rmtree(unpacked)
+
+
+def forget_newer_compiler(headers: Path) -> None:
+    for name in ("include/config/auto.conf", "include/generated/autoconf.h"):
+        (headers / name).write_text(NEWER_COMPILER_OPTIONS.sub("", (headers / name).read_text()))
 
 
 def wrap_newer_tools(tools: Path, runtime: Path) -> None:

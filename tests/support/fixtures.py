@@ -22,7 +22,7 @@ class Machines:
         guest = self._guests.get(spec)
         if not guest or not guest.machine.running:
             guest = self._guests[spec] = Guest(spec)
-            guest.machine.boot()
+            guest.boot()
         return guest
 
     def check(self):

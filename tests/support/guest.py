@@ -28,6 +28,11 @@ class Guest:
         """The folder of the cross build. Its bin/ and lib/ are installed in the guest."""
         return self.machine.build
 
+    def boot(self):
+        self.machine.boot()
+        # That the module has loaded is no news to a test.
+        self._lines = [line for line in self._lines if line.is_warning]
+
     def _hear(self, line):
         if line.is_bug or self._bug_report:
             self._bug_report.append(line.text)

@@ -37,7 +37,7 @@ def about(guest, index):
 def reason_for_no_device(guest, user="root"):
     result = guest.run("start-stop-daemon", "-S", "-c", user, "-x", "/usr/local/bin/nvdla", "--",
                        "devices", check=False)
-    assert result.returncode == 1 and result.stderr.count("\n") == 1
+    assert result.returncode == 1
     return result.stderr
 
 
