@@ -19,6 +19,7 @@ $(BUILD)/tests/firmware-cost: $(call objects,tests/bench/firmware_cost.c umd/sim
 	$(LINK)
 
 $(BUILD)/tests/library-cost: $(call objects,tests/bench/library_cost.c) \
+		$(call objects,tests/support/spare_memory.c) \
 		$(BUILD)/lib/libnvdla_runtime.so
 	$(LINK)
 

@@ -6,10 +6,10 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include <nvdla/runtime.h>
+
+#include "tests/support/spare_memory.h"
 
 static unsigned long allocations;
 
@@ -39,35 +39,6 @@ void *realloc(void *memory, size_t size)
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*) */
 #pragma GCC visibility pop
-
-static long sum_values(const char *path, const char *key)
-{
-	FILE *file = fopen(path, "r");
-	char line[160];
-	long sum = 0;
-
-	if (!file)
-		err(EXIT_FAILURE, "%s", path);
-	while (fgets(line, sizeof(line), file)) {
-		const char *text = line + strspn(line, " ");
-
-		if (!strncmp(text, key, strlen(key)))
-			sum += strtol(text + strlen(key), NULL, 10);
-	}
-	fclose(file);
-	return sum;
-}
-
-/*
- * Each CPU keeps free pages that MemFree leaves out. The page cache counts as spare too: the
- * mapped file is accounted for by its size.
- */
-static long spare_bytes(void)
-{
-	long kib = sum_values("/proc/meminfo", "MemFree:") + sum_values("/proc/meminfo", "Cached:");
-
-	return kib * 1024 + sum_values("/proc/zoneinfo", "count:") * getpagesize();
-}
 
 static void require(bool success)
 {

@@ -20,8 +20,8 @@ static int bind_buffer(struct scene_run *run, struct nvdla_device *device,
 	return error;
 }
 
-const char *scene_run(struct scene_run *run, struct nvdla_device *device, const struct scene *scene,
-		      const struct nvdla_measure *measure)
+const char *scene_load(struct scene_run *run, struct nvdla_device *device,
+		       const struct scene *scene)
 {
 	const struct nvdla_descriptors descriptors = {
 		.network = scene->network,
@@ -45,7 +45,16 @@ const char *scene_run(struct scene_run *run, struct nvdla_device *device, const 
 	for (int i = 0; i < scene->num_buffers; i++)
 		if (bind_buffer(run, device, &scene->buffers[i], i))
 			return nvdla_last_error();
+	return NULL;
+}
 
+const char *scene_run(struct scene_run *run, struct nvdla_device *device, const struct scene *scene,
+		      const struct nvdla_measure *measure)
+{
+	const char *error = scene_load(run, device, scene);
+
+	if (error)
+		return error;
 	if (nvdla_request_set_measure(run->request, measure) || nvdla_request_run(run->request))
 		return nvdla_last_error();
 	return scene_difference(scene, run->memory);

@@ -13,7 +13,11 @@ struct scene_run {
 	u8 **memory; /* each buffer's mapping */
 };
 
-/* Returns NULL if the scene ran and agrees with plain C, or else what went wrong. */
+/* Makes the network and a request with filled buffers. Returns NULL, or what went wrong. */
+const char *scene_load(struct scene_run *run, struct nvdla_device *device,
+		       const struct scene *scene);
+
+/* Loads and runs. Returns NULL if the result agrees with plain C, or else what went wrong. */
 const char *scene_run(struct scene_run *run, struct nvdla_device *device, const struct scene *scene,
 		      const struct nvdla_measure *measure);
 void scene_run_release(struct scene_run *run);
