@@ -12,6 +12,6 @@ struct tally {
 };
 
 /* Runs jobs until told to stop. Exits with a failure on a wrong result or an unexpected error. */
-_Noreturn void work(struct tally *tally, const char *device, unsigned int seed);
+_Noreturn void work(struct tally *tally, const char *name, unsigned int seed);
 
 #endif
