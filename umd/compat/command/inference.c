@@ -126,6 +126,25 @@ unsigned int inference_count(const struct inference *inference, enum nvdla_direc
 	return inference->request ? nvdla_network_count_tensors(inference->network, direction) : 0;
 }
 
+/*
+ * NVIDIA's nv_small regression files declare 32-byte atoms and hold 8-byte ones. Its published
+ * results, whose checksums its scripts compare, read them as declared.
+ */
+static void follow_declared_atom(const struct nvdla_tensor *tensor, struct layout *layout)
+{
+	struct layout declared = *layout;
+	struct failure ignored;
+
+	if (tensor->pixel_format != FORMAT_FEATURE || tensor->atom_size != 8)
+		return;
+	declared.atom = 32 / elements[layout->element].bytes;
+	if (layout_check(&declared, &ignored))
+		return;
+	complain("warning: an output has 8-byte atoms but declares 32, so its values are scrambled "
+		 "as in NVIDIA's results; 'nvdla run' gives the true ones");
+	*layout = declared;
+}
+
 static void warn_if_constant(const struct array *array, unsigned int index)
 {
 	size_t count = shape_count(array->shape);
@@ -154,8 +173,11 @@ int inference_write(const struct inference *inference, enum nvdla_direction dire
 		fwrite(data, 1, tensor->size, stream);
 		return 0;
 	}
-	if (tensor_layout(tensor, &layout, failure) ||
-	    layout_unpack(&layout, data, &array, failure))
+	if (tensor_layout(tensor, &layout, failure))
+		return -1;
+	if (inference->of_2018)
+		follow_declared_atom(tensor, &layout);
+	if (layout_unpack(&layout, data, &array, failure))
 		return -1;
 	warn_if_constant(&array, index);
 	if (form == FORM_TEXT)
