@@ -61,23 +61,38 @@ $(call announce,AR)
 $(Q)rm -f $@ && $(AR) rcs $@ $^
 endef
 
-.PHONY: all test-programs clean
+.PHONY: all library test-programs clean help
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 all:
+library: $(BUILD)/lib/libnvdla_runtime.so
 test-programs: all
 
-$(BUILD)/obj/%.o: %.c
+# Name what the machine lacks before the compiler trips over it.
+SCOPE := $(if $(filter-out library install-library,$(or $(MAKECMDGOALS),all)),all,library)
+REQUIREMENTS := $(BUILD)/obj/requirements-$(SCOPE).stamp
+
+$(REQUIREMENTS): private export CHECK_CC = $(CC) $(DRM_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+$(REQUIREMENTS): private export CHECK_CXX = $(CXX) $(CPPFLAGS) $(CXXFLAGS)
+$(REQUIREMENTS): private export CHECK_PKG_CONFIG = $(PKG_CONFIG)
+$(REQUIREMENTS):
+	@scripts/check-requirements $(SCOPE)
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c | $(REQUIREMENTS)
 	$(call announce,CC)
 	$(Q)$(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.o: %.cpp
+$(BUILD)/obj/%.o: %.cpp | $(REQUIREMENTS)
 	$(call announce,CXX)
 	$(Q)$(CXX) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CXXFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD)
+
+help:
+	@sed '/^#/d' packaging/help.txt
 
 include $(sort $(wildcard */build.mk */*/build.mk))
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -10,7 +10,7 @@ from .kernels import Kernel
 from .toolchain import Toolchain
 
 MODULE_FOLDERS = ("debugfs", "firmware", "include", "kmd", "registers")
-GENERATED_SUFFIXES = (".o", ".ko", ".cmd", ".d", ".mod", ".mod.c")
+GENERATED_SUFFIXES = (".o", ".ko", ".cmd", ".d", ".mod", ".mod.c", "probed.h")
 
 
 def module_sources() -> list[Path]:

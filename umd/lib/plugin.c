@@ -9,20 +9,21 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Beside the library if it is there, and otherwise wherever the dynamic linker finds it. */
+/* Near the library if it is there, and otherwise wherever the dynamic linker finds it. */
 static void *load_plugin(void)
 {
-	static const char anchor;
+	/* As built, and as installed. */
+	static const char *const places[] = { SIM_PLUGIN_FILE, "nvdla/" SIM_PLUGIN_FILE };
+	const char *slash = NULL;
 	char path[PATH_MAX];
-	const char *slash;
 	Dl_info library;
 
-	if (dladdr(&anchor, &library) && library.dli_fname) {
+	if (dladdr(places, &library) && library.dli_fname)
 		slash = strrchr(library.dli_fname, '/');
-		snprintf(path, sizeof(path), "%.*s/%s",
-			 slash ? (int)(slash - library.dli_fname) : 0, library.dli_fname,
-			 SIM_PLUGIN_FILE);
-		if (slash && access(path, F_OK) == 0)
+	for (size_t i = 0; slash && i < sizeof(places) / sizeof(*places); i++) {
+		snprintf(path, sizeof(path), "%.*s/%s", (int)(slash - library.dli_fname),
+			 library.dli_fname, places[i]);
+		if (access(path, F_OK) == 0)
 			return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	}
 	return dlopen(SIM_PLUGIN_FILE, RTLD_NOW | RTLD_LOCAL);
