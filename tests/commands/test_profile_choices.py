@@ -59,7 +59,7 @@ def test_parameters(profile, network, arguments, layers):
 
 @pytest.mark.parametrize("content", [
     CHOICES.encode(), CHOICES.replace("\n", " \r\n\r\n").encode("utf-16"),
-    CHOICES.upper().replace(": ", " = ").replace("1-2", "1 : 2").encode("utf-8-sig")])
+    CHOICES.upper().replace(": ", "\xa0= ").replace("1-2", "1 : 2").encode("utf-8-sig")])
 def test_input_file(profile, network, content):
     Path("choices").write_bytes(content)
     both = {"SDP[0]:write_stall": 12, "SDP_RDMA[0]:read_stall": 30}

@@ -16,16 +16,16 @@ APPLICATION = r"""
 #include <nvdla/profiler.h>
 int main(void)
 {
-	int evaluated = 0;
+    int evaluated = 0;
 
-	NVDLA_PROFILER_START("mine");
-	NVDLA_PROFILER_START_INDEX("worker", 3 + 0 * evaluated++);
-	NVDLA_PROFILER_DATA("depth", 41 + evaluated++);
-	NVDLA_PROFILER_DATA_INDEX("depth", 3, evaluated++);
-	NVDLA_PROFILER_STOP_INDEX("worker", 3);
-	NVDLA_PROFILER_SPAN("earlier", 1000, 2000 + 0 * evaluated++);
-	NVDLA_PROFILER_STOP("mine");
-	return evaluated;
+    NVDLA_PROFILER_START("mine");
+    NVDLA_PROFILER_START_INDEX("worker", 3 + 0 * evaluated++);
+    NVDLA_PROFILER_DATA("depth", 41 + evaluated++);
+    NVDLA_PROFILER_DATA_INDEX("depth", 3, evaluated++);
+    NVDLA_PROFILER_STOP_INDEX("worker", 3);
+    NVDLA_PROFILER_SPAN("earlier", 1000, 2000 + 0 * evaluated++);
+    NVDLA_PROFILER_STOP("mine");
+    return evaluated;
 }
 """
 

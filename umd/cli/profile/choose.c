@@ -171,7 +171,7 @@ static int choose_from_file(struct chooser *chooser, const char *path)
 		status = cli_error("%s: the file is empty", path);
 	memcpy(chooser->overruled, chooser->given, sizeof(chooser->overruled));
 	for (size_t i = 0; !status && i < lines.count; i++) {
-		char *line = cli_format("%s", lines.items[i]);
+		char *line = copy_line(lines.items[i]);
 
 		if (choose_from_line(chooser, line))
 			status = cli_error("%s:%u: %s", path, lines.numbers[i],

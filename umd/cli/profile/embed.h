@@ -6,6 +6,6 @@
 #define EMBED(symbol, file)                                                                        \
 	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"umd/cli/profile/" file "\"\n"        \
 		".byte 0\n.popsection");                                                           \
-	extern const char symbol[] __attribute__((visibility("hidden")))
+	extern const char(symbol)[] __attribute__((visibility("hidden")))
 
 #endif

@@ -12,6 +12,7 @@
 #include "umd/cli/profile/embed.h"
 
 #define FILE_VERSION "1"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define MAX_NAME 40
 #define MAX_UNIT 16
 
@@ -27,6 +28,17 @@ const struct variable_info variables[NUM_VARIABLES] = {
 	[VARIABLE_BYTES_WRITTEN] = { "bytes_written", "Results that go to memory" },
 	[VARIABLE_ELEMENTS] = { "elements", "Values in the layer's output" },
 };
+
+char *copy_line(const char *line)
+{
+	char *copy = cli_format("%s", line);
+
+	for (char *at = copy; (at = strstr(at, NO_BREAK_SPACE));) {
+		*at++ = ' ';
+		*at++ = ' ';
+	}
+	return copy;
+}
 
 int check_file_version(const char *text, struct failure *failure)
 {
@@ -118,7 +130,7 @@ static int define_all(struct metrics *metrics, const char *path, const struct li
 	unsigned int before = metrics->count;
 
 	for (size_t i = 0; i < lines->count; i++) {
-		char *line = cli_format("%s", lines->items[i]);
+		char *line = copy_line(lines->items[i]);
 		struct failure failure;
 		int error = metrics_define(metrics, line, &failure);
 

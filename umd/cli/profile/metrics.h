@@ -65,6 +65,9 @@ struct formula *formula_compile(const char *text, const struct metrics *metrics,
 double formula_evaluate(const struct formula *formula, const struct facts *facts,
 			const double *metric_values);
 
+/* With plain spaces for the no-break ones of text that was pasted from a page. Free it. */
+char *copy_line(const char *line);
+
 /* Refuses the "version N" line of a file that a later release wrote. */
 int check_file_version(const char *text, struct failure *failure);
 
