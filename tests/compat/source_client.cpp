@@ -8,6 +8,8 @@
 #include <cstring>
 #include <dirent.h>
 #include <memory>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <vector>
 
 extern "C" {
@@ -265,6 +267,29 @@ static void bad_arguments_are_errors(void **)
 	nvdla::destroyRuntime(nullptr);
 }
 
+static void a_loadable_is_never_read_beyond_its_mapping(void **)
+{
+	const size_t page = getpagesize(), room = 16 * page;
+	NvU8 *area = (NvU8 *)mmap(nullptr, room + page, PROT_READ | PROT_WRITE,
+				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	writer *sample = sample_chain(2019);
+	Session session;
+
+	writer_finish(sample);
+	assert_int_equal(mprotect(area + room, page, PROT_NONE), 0);
+	memcpy(area + room - 256, sample->data, 256);
+	assert_false(session->load(area + room - 256, 0));
+	memcpy(area, "\n\x05lenet", 8); /* as a protobuf begins */
+	assert_false(session->load(area, 0));
+
+	/* A whole one may lie across two mappings. */
+	memcpy(area + page - 256, sample->data, sample->size);
+	assert_int_equal(mprotect(area, page, PROT_READ), 0);
+	assert_true(session->load(area + page - 256, 0));
+	munmap(area, room + page);
+	writer_free(sample);
+}
+
 static void raw_tasks_run_on_a_real_device(void **)
 {
 	writer *sample = sample_chain(2019);
@@ -359,6 +384,7 @@ int main()
 		cmocka_unit_test(memory_outlasts_loads_and_nothing_else_does),
 		cmocka_unit_test(one_runtime_feeds_another),
 		cmocka_unit_test(bad_arguments_are_errors),
+		cmocka_unit_test(a_loadable_is_never_read_beyond_its_mapping),
 		cmocka_unit_test(raw_tasks_run_on_a_real_device),
 		cmocka_unit_test(type_classes_name_their_values),
 		cmocka_unit_test(with_no_device_every_call_fails),

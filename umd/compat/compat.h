@@ -19,6 +19,9 @@ NvDlaError compat_report(const char *call);
 unsigned int instance_count(void);
 struct nvdla_device *instance_open(unsigned int instance);
 
+/* How many bytes from @data on are mapped, or NVDLA_SIZE_UNKNOWN. */
+size_t readable_size(const void *data);
+
 /* What a memory handle points to. */
 struct memory {
 	struct nvdla_buffer *buffer;

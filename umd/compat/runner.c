@@ -58,7 +58,7 @@ int runner_load(struct runner *runner, const void *data, unsigned int instance)
 	runner_unload(runner);
 	if (!use_instance(runner, instance))
 		return -1;
-	loadable = nvdla_loadable_parse(data, NVDLA_SIZE_UNKNOWN);
+	loadable = nvdla_loadable_parse(data, readable_size(data));
 	if (!loadable)
 		return -1;
 	runner->network = nvdla_network_load(runner->device, loadable);
