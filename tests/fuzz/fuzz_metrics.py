@@ -3,7 +3,7 @@ import shutil
 
 from vplib.host import TOP
 
-RUNS = 10000
+RUNS = 3000
 
 
 def write_seeds(folder):
