@@ -185,12 +185,27 @@ void kill_child(pid_t child)
 	assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
+static void dismiss_coredumps(void)
+{
+	glob_t found;
+
+	if (glob(COREDUMPS, 0, NULL, &found))
+		return;
+
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		assert_int_equal(try_write(found.gl_pathv[i], "1"), 0);
+		assert_eventually(access(found.gl_pathv[i], F_OK));
+	}
+	globfree(&found);
+}
+
 static int clear_faults(void **state)
 {
 	(void)state;
 	for (enum device device = 0; device < NUM_DEVICES; device++)
 		inject(device, "fault=none");
 	set_timeout(DEFAULT_TIMEOUT_MS);
+	dismiss_coredumps();
 	return 0;
 }
 

@@ -30,6 +30,7 @@ enum device {
 #define SRAM_SIZE (1UL << 20)
 #define POOL_SIZE (16UL << 20)
 #define MS 1000000ULL
+#define COREDUMPS "/sys/class/devcoredump/devcd*/data"
 #define BAD_POINTER 8
 #define BAD_HANDLE 0xbad
 

@@ -240,7 +240,7 @@ TEST(run_job)
 
 TEST(run_bindings)
 {
-	struct task *task = task_create(SMALL, 1);
+	struct task *task = task_of_scene(SMALL, convolutions(SMALL, 1), NVDLA_GEM_CACHED);
 	struct drm_nvdla_binding *output = &task->bindings[scene_output(task->scene)];
 	const struct drm_nvdla_binding good = *output;
 
@@ -253,7 +253,14 @@ TEST(run_bindings)
 	binding_refused(EINVAL, output->offset = 1, "multiple");
 	binding_refused(EINVAL, output->offset = PAGE - 32, "operation 1 (SDP): dst_data");
 	binding_refused(EINVAL, output->handle = 0, "operation 1 (SDP): dst_data");
+
+	/* A range to synchronise is clamped, not refused. */
 	*output = good;
+	output->flags = NVDLA_SYNC_TO_DEVICE | NVDLA_SYNC_FROM_DEVICE;
+	output->sync_start = 8;
+	output->sync_size = UINT32_MAX;
+	task_run_and_check(task);
+	output->sync_start = UINT32_MAX;
 	finish(task);
 }
 

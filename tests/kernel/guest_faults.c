@@ -84,18 +84,15 @@ TEST(a_slow_job_that_advances_is_left_alone)
 	task_check(task);
 }
 
-/* Checks the oldest dump that devcoredump holds, and dismisses it. */
 static void assert_coredump(const char *reason)
 {
 	const char *text;
 	glob_t found;
 
-	assert_int_equal(glob("/sys/class/devcoredump/devcd*/data", 0, NULL, &found), 0);
+	assert_int_equal(glob(COREDUMPS, 0, NULL, &found), 0);
 	text = read_file("%s", found.gl_pathv[0]);
 	assert_contains(text, reason);
 	assert_contains(text, "S_INTR_STATUS");
-	assert_int_equal(try_write(found.gl_pathv[0], "1"), 0);
-	assert_eventually(access(found.gl_pathv[0], F_OK));
 	globfree(&found);
 }
 

@@ -4,7 +4,7 @@
 
 #include "tests/kernel/task.h"
 
-#define TRACING "/sys/kernel/debug/tracing"
+#define TRACING "/sys/kernel/tracing"
 
 TEST(a_result_says_when_and_how_far)
 {

@@ -206,12 +206,13 @@ TEST(an_idle_device_suspends_and_wakes)
 
 TEST(jobs_survive_a_system_suspend)
 {
-	struct task *task = task_create(SMALL, 1);
+	struct task *task = task_create(SMALL, 4);
 	int fence = keep_busy(task, SMALL);
 
 	assert_int_equal(try_write("/sys/module/suspend/parameters/pm_test_delay", "0"), 0);
 	assert_int_equal(try_write("/sys/power/pm_test", "devices"), 0);
 	assert_int_equal(try_write("/sys/power/state", "freeze"), 0);
+	assert_int_equal(task_peek(task, 20).status, -EINPROGRESS);
 	inject(SMALL, "fault=none");
 
 	assert_int_equal(sync_file_error(fence), 0);

@@ -226,6 +226,40 @@ TEST(the_statistics_list_is_filled)
 	task_destroy(task);
 }
 
+static struct scene *roi_scene(const struct dla_roi_desc *roi)
+{
+	static const struct dla_conv_op_desc conv = { .kernel_width_csc = 3,
+						      .kernel_height_csc = 3,
+						      .dilation_x = 1,
+						      .dilation_y = 1,
+						      .conv_stride_x = 1,
+						      .conv_stride_y = 1,
+						      .out_cvt.truncate = 9 };
+	struct scene *scene = scene_create(dla_config_by_name("nv_small"), 1);
+
+	scene_sdp(scene, scene_roi_conv(scene, roi, conv, 5), scene_plain_sdp(PRECISION_INT8),
+		  false);
+	return scene;
+}
+
+TEST(the_roi_array_is_checked_for_each_job)
+{
+	struct task *task =
+		task_of_scene(SMALL, roi_scene(&(struct dla_roi_desc){ 3, 1, 13, 6 }), 0);
+	int index = task->scene->network.roi_array_index;
+	struct dla_roi_array_desc *header = (void *)task->buffers[index].bytes;
+	struct dla_roi_desc *roi = (void *)(header + 1);
+
+	task_run_and_check(task);
+	task_lay_out(task);
+	assert_refused(EINVAL, header->array_length, UINT32_MAX, "array_length");
+	assert_refused(EINVAL, roi->top, 5000, "operation 0 (CONV)");
+	assert_refused(EINVAL, task->addresses[index].offset, PAGE - sizeof(*header),
+		       "roi_array_index");
+	assert_refused(EINVAL, task->addresses[index].handle, BAD_HANDLE, "roi_array_index");
+	task_destroy(task);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -240,6 +274,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(descriptors_may_change_during_the_check),
 		cmocka_unit_test(a_task_may_lie_in_another_devices_buffers),
 		cmocka_unit_test(the_statistics_list_is_filled),
+		cmocka_unit_test(the_roi_array_is_checked_for_each_job),
 	};
 
 	return run_kernel_tests(tests, ARRAY_SIZE(tests), argc > 1 ? argv[1] : NULL);

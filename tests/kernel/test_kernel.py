@@ -18,8 +18,9 @@ BOARD = Spec(cpus=2, devices=(
     Device("nv_small", reset=False, region=Region("no-map", size=16 * MIB)),
 ))
 
+SUSPEND = "jobs_survive_a_system_suspend"
 TESTS = [(source.stem, name) for source in sorted(Path(__file__).parent.glob("guest_*.c"))
-         for name in cmocka.test_names(source)]
+         for name in cmocka.test_names(source) if name != SUSPEND]
 
 LOST = r"interrupt \d+ did not arrive"
 HUNG = r"no progress for timeout_ms=\d+: operation \d+ \(\w+\): "
@@ -66,3 +67,14 @@ def test_reload_without_a_reset(boot):
         guest.load()
     run_test(guest, "guest_single", "an_odd_number_of_operations_on_each_engine")
     assert [guest.counts(device)["resets"] for device in range(len(BOARD.devices))] == resets
+
+
+def test_system_suspend(boot):
+    """Shared folders do not survive a suspend, so the program runs from a copy, and runs last."""
+    guest = boot(spec=BOARD, bootargs=("no_console_suspend",))
+    try:
+        result = guest.sh(f"cp {guest.build}/tests/kernel/guest_rough /; cd /; "
+                          f"./guest_rough {SUSPEND}; rmmod opendla", timeout=120)
+    finally:
+        guest.machine.stop()
+    cmocka.check(SUSPEND, result.stdout)
