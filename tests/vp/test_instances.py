@@ -10,7 +10,7 @@ from reference.cases import load_case
 from support.networks import LENETS, Stream, check_lenet, check_run, devices, lenet
 from vplib.spec import CONFIGS, KIB, MIB, Device
 
-SRAM = {"nv_large": 8 * KIB, "nv_full": 4 * MIB}
+SRAM = {"nv_large": 1 * KIB, "nv_full": 4 * MIB}
 DEVICES = [Device(config, sram=SRAM.get(config, 0), shared_ports=False) for config in CONFIGS]
 
 
@@ -102,4 +102,4 @@ def test_too_little_sram_is_refused_with_both_sizes(test_data, guest, tmp_path):
     result = guest.run("nvdla", *run.arguments(str(CONFIGS.index("nv_large")), tmp_path),
                        check=False)
     assert result.returncode == 1
-    assert re.search(r"24576 .*SRAM.* 8192", result.stderr)
+    assert re.search(r"24576 .*SRAM.* 1024", result.stderr)

@@ -47,7 +47,7 @@ def test_a_hundred_images_on_one_load(kernel, name, test_data, boot_on):
     report = json.loads(guest.sh(stream.command).stdout)
 
     stream.check()
-    classes = [run["outputs"][0]["top"][0]["class"] for run in report["runs"]]
+    classes = [run["outputs"][0]["top"][0][0]["class"] for run in report["runs"]]
     assert classes == [run.facts["expected_class"] for run in stream.runs]
     for engine in ("CONV", "SDP", "PDP"):
         dump = guest.run("cat", f"{DEBUGFS}/{engine.lower()}").stdout
@@ -66,6 +66,7 @@ def test_reloading_with_the_group_pointers_turned(kernel, test_data, boot_on):
         assert guest.log() == []
         next_group = int(guest.run("devmem", hex(CDMA_POINTER)).stdout, 16) >> 16
         guest.load()
+        assert [line for line in guest.log() if "Initialized" not in line] == []
         if next_group == 1:
             break
     assert next_group == 1

@@ -16,6 +16,7 @@ FAULTS = {
     "dangling region": (Device(properties="memory-region = <0x7777>;"), "memory-region:"),
     "region out of reach": (Device(region=Region("no-map", 4 * GIB, 64 * MIB)), "memory-region:"),
     "dangling sram": (Device("nv_large", properties="sram = <0x7777>;"), "sram:"),
+    "dangling reset": (Device(reset=False, properties="resets = <0x7777 0>;"), "resets:"),
 }
 UNKNOWN_NAME = Device("nv_large", "acme,accelerator", model="rom=0")
 DEVICES = [*(device for device, _ in FAULTS.values()), UNKNOWN_NAME]
