@@ -254,8 +254,7 @@ TEST(the_roi_array_is_checked_for_each_job)
 	task_lay_out(task);
 	assert_refused(EINVAL, header->array_length, UINT32_MAX, "array_length");
 	assert_refused(EINVAL, roi->top, 5000, "operation 0 (CONV)");
-	assert_refused(EINVAL, task->addresses[index].offset, PAGE - sizeof(*header),
-		       "roi_array_index");
+	assert_refused(EINVAL, task->addresses[index].offset, PAGE - 4, "roi_array_index");
 	assert_refused(EINVAL, task->addresses[index].handle, BAD_HANDLE, "roi_array_index");
 	task_destroy(task);
 }
