@@ -1,0 +1,239 @@
+# SPDX-License-Identifier: MIT
+"""What is installed works away from the source tree. Everything lands under temporary roots."""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from vplib import build as builds
+from vplib import kernels
+from vplib.host import JOBS, TOP, environment, run
+
+pytestmark = pytest.mark.early
+
+VERSION = re.search(r"^VERSION := (.*)", (TOP / "Makefile").read_text(), re.M)[1]
+COMMANDS = ("nvdla", "nvdla_runtime", "nvdla-example")
+# The caller's settings must not send a test's files elsewhere.
+SETTINGS = ("BUILD PREFIX DESTDIR BINDIR LIBDIR INCLUDEDIR PKGCONFIGDIR MANDIR DOCDIR DKMSDIR KDIR "
+            "KERNEL_SRC KERNELDIR INSTALL_MOD_PATH MODLIB V")
+MAKE = ["env", *(f"--unset={name}" for name in SETTINGS.split()), "make", "--no-print-directory"]
+
+
+def make(tree, *arguments):
+    return run([*MAKE, f"-j{JOBS}", *arguments], cwd=tree)
+
+
+def refusal(tree, *arguments):
+    result = subprocess.run([*MAKE, *arguments], cwd=tree, env=environment(), text=True,
+                            capture_output=True)
+    assert result.returncode != 0
+    return result.stderr
+
+
+def files_under(root):
+    return {str(path.relative_to(root)) for path in root.rglob("*") if not path.is_dir()}
+
+
+def check_example(program, folder, env=None):
+    picture = folder / "edges.ppm"
+    picture.unlink(missing_ok=True)
+    # Its status says whether the hardware agreed with plain C.
+    run([program, picture.name, "sim:nv_small"], cwd=folder, env=env)
+    assert picture.read_bytes().startswith(b"P6")
+
+
+def compile_against(libdir, source, program, compiler="gcc"):
+    search = {"PKG_CONFIG_PATH": str(libdir / "pkgconfig")}
+    flags = run(["pkg-config", "--cflags", "--libs", "nvdla_runtime"], env=search)
+    run([compiler, "-Wall", "-Werror", source, "-o", program, *shlex.split(flags)],
+        cwd=program.parent)
+    return program
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    """A repository with the tree as it is now, committed or not."""
+    repository = tmp_path_factory.mktemp("origin")
+    git = ["git", f"--git-dir={repository}", f"--work-tree={TOP}", "-c", "user.name=test",
+           "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
+    for command in (["init"], ["add", "--all"], ["commit", "--message=test"]):
+        run([*git, *command], cwd=TOP)
+    return repository.as_uri()
+
+
+def clone(url, folder):
+    run(["git", "clone", url, folder / "clone"])
+    return folder / "clone"
+
+
+@pytest.fixture
+def fresh(url, tmp_path):
+    return clone(url, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def built(url, tmp_path_factory):
+    """A clone that was built, with no optimisation to save time."""
+    tree = clone(url, tmp_path_factory.mktemp("built"))
+    make(tree, "CFLAGS=-O0")
+    return tree
+
+
+@pytest.fixture(scope="module")
+def packages(url, tmp_path_factory):
+    """The folder of each package, unpacked. They are built from a tree without git, now gone."""
+    folder = tmp_path_factory.mktemp("packages")
+    tree = clone(url, folder)
+    shutil.rmtree(tree / ".git")
+    run([tree / "scripts/build-deb", folder], env={"DEB_BUILD_OPTIONS": "noopt noautodbgsym"})
+    shutil.rmtree(tree)
+    roots = {}
+    for package in folder.glob("*.deb"):
+        name, version, _ = package.name.split("_")
+        assert version == VERSION
+        roots[name] = folder / name
+        run(["dpkg-deb", "--extract", package, roots[name]])
+    return roots
+
+
+def unpack(packages, root, *names):
+    for name in names:
+        shutil.copytree(packages[name], root, symlinks=True, dirs_exist_ok=True)
+    return next(root.glob("usr/lib/*/libnvdla_runtime.so")).parent
+
+
+# From a clone
+
+
+@pytest.mark.parametrize("prefix_name, lib", [("opt", "lib"), ("my prefix", "lib64")])
+def test_installed_from_a_clone(built, tmp_path, prefix_name, lib):
+    prefix = tmp_path / prefix_name
+    make(built, "install", f"PREFIX={prefix}", f"LIBDIR={prefix / lib}")
+    hidden = built.rename(built.with_name("hidden"))
+    try:
+        check_example(prefix / "bin/nvdla-example", tmp_path)
+        assert VERSION in run([prefix / "bin/nvdla", "--version"])
+        program = compile_against(prefix / lib, prefix / "share/doc/nvdla/examples/edges.c",
+                                  tmp_path / "edges")
+        check_example(program, tmp_path, {"LD_LIBRARY_PATH": str(prefix / lib)})
+    finally:
+        hidden.rename(built)
+
+
+def test_uninstall_takes_ours_and_nothing_else(built, tmp_path):
+    others = {"usr/bin/other", "usr/include/nvdla/other.h", "usr/lib/pkgconfig/other.pc"}
+    for name in others:
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    variables = ("PREFIX=/usr", f"DESTDIR={tmp_path}")
+    make(built, "install", "install-dkms", *variables)
+    assert {f"usr/bin/{name}" for name in COMMANDS} < files_under(tmp_path)
+    assert str(tmp_path) not in (tmp_path / "usr/lib/pkgconfig/nvdla_runtime.pc").read_text()
+    make(built, "uninstall", "uninstall-dkms", *variables)
+    assert files_under(tmp_path) == others
+
+
+def test_a_relative_prefix_is_refused(fresh):
+    assert "must begin with /" in refusal(fresh, "install", "PREFIX=~/here")
+    assert not (fresh / "~").exists()
+
+
+def test_missing_libraries_are_named_and_the_library_needs_none(built, tmp_path):
+    for header in ("jpeglib.h", "png.h", "jansson.h"):
+        (tmp_path / header).write_text("#error not installed\n")
+    lacking = (f"CPPFLAGS=-I{tmp_path}", f"BUILD={tmp_path}/build", "CFLAGS=-O0")
+    assert "libjpeg-dev libpng-dev libjansson-dev" in refusal(built, *lacking)
+    assert "libdrm-dev" in refusal(built, "library", *lacking, f"PKG_CONFIG_LIBDIR={tmp_path}")
+
+    # Building it again would take long, so read the files that make would compile.
+    commands = make(built, "--dry-run", "install-library", *lacking)
+    assert "scripts/check-requirements library" in commands
+    assert not re.search("-l(jpeg|png|jansson)", commands)
+    objects = re.findall(r" -c -o \S+/obj/(\S+)\.o ", commands)
+    assert "umd/lib/device" in objects
+    own = {name for each in objects for name in (built / f"build/obj/{each}.d").read_text().split()}
+    text = "".join((built / name).read_text() for name in own if name.endswith((".c", "pp", ".h")))
+    assert "<xf86drm.h>" in text and not re.search(r"<(jpeglib|png|jansson)\.h>", text)
+
+
+# From Debian packages
+
+
+def test_installed_from_packages(packages, tmp_path):
+    libdir = unpack(packages, tmp_path, "libnvdla-runtime1", "nvdla-utils")
+    found = {"LD_LIBRARY_PATH": str(libdir)}
+    check_example(tmp_path / "usr/bin/nvdla-example", tmp_path, found)
+    pages = {path.name for path in tmp_path.glob("usr/share/man/*/*")}
+    assert pages == {"opendla.4.gz", *(f"{name}.1.gz" for name in COMMANDS)}
+
+
+def test_programs_build_against_the_packages(packages, tmp_path):
+    libdir = unpack(packages, tmp_path, "libnvdla-runtime1")
+    (libdir / "libnvdla_runtime.so").resolve(strict=True)
+    unpack(packages, tmp_path, "libnvdla-runtime-dev")
+    settings = libdir / "pkgconfig/nvdla_runtime.pc"
+    settings.write_text(settings.read_text().replace("prefix=/usr", f"prefix={tmp_path}/usr"))
+    found = {"LD_LIBRARY_PATH": str(libdir)}
+    source = next(tmp_path.rglob("edges.c"))
+    check_example(compile_against(libdir, source, tmp_path / "edges"), tmp_path, found)
+
+    headers = sorted(files_under(TOP / "include"))
+    source = tmp_path / "all.cpp"
+    source.write_text("".join(f'#include "{name}"\n' for name in headers) +
+                      "int main() { nvdla::destroyRuntime(nvdla::createRuntime()); }\n")
+    run([compile_against(libdir, source, tmp_path / "all", compiler="g++")], env=found)
+    assert sorted(os.listdir(tmp_path / "usr/include")) == ["drm", "nvdla"]
+
+
+def test_the_dkms_package_holds_what_kbuild_reads(packages):
+    tree = packages["nvdla-dkms"] / f"usr/src/nvdla-{VERSION}"
+    assert f'PACKAGE_VERSION="{VERSION}"' in (tree / "dkms.conf").read_text()
+    shipped = files_under(tree)
+    sources = {str(path.relative_to(TOP)) for path in builds.module_sources()}
+    assert {name for name in sources if name.endswith(".c")} | {"Kbuild"} <= shipped
+    text = "".join((tree / name).read_text() for name in shipped)
+    included = {folder + name for name in re.findall(r'#include ["<](.*)[">]', text)
+                for folder in ("", "include/")}
+    assert "include/drm/nvdla_drm.h" in included
+    assert included & sources <= shipped
+
+
+def test_the_recipe_has_the_checksum_of_the_licence():
+    checksum = hashlib.md5((TOP / "LICENSES/MIT.txt").read_bytes()).hexdigest()
+    assert f"md5={checksum}" in (TOP / "docs/boards.md").read_text()
+
+
+# The module
+
+
+def test_missing_kernel_headers_are_named(fresh):
+    assert "linux-headers-0.0-none" in refusal(fresh, "modules", "KVER=0.0-none")
+
+
+@pytest.mark.parametrize("variable", ["KDIR", "KERNEL_SRC", "KERNELDIR"])
+def test_variables_reach_kbuild(built, tmp_path, variable):
+    (tmp_path / "Makefile").write_text(
+        "modules modules_install:\n"
+        "\t@echo $@ $(M) $(ARCH) $(CROSS_COMPILE) $(DEBUG_NETWORK_DATA) $(INSTALL_MOD_PATH)\n")
+    lines = make(built, "modules_install", f"{variable}={tmp_path}", "ARCH=arm", "CROSS_COMPILE=x-",
+                 "DEBUG_NETWORK_DATA=0", "DESTDIR=stage").splitlines()
+    assert lines == [f"modules {built} arm x- 0", f"modules_install {built} arm x- 0 {built}/stage"]
+
+
+@pytest.mark.large
+def test_the_module_is_built_installed_and_cleaned(fresh, tmp_path):
+    kernel = kernels.find("6.1")
+    variables = (f"KDIR={kernel.headers()}", *kernel.make_variables())
+    make(fresh, "modules", "DEBUG_NETWORK_DATA=0", *variables)
+    make(fresh, "modules_install", f"DESTDIR={tmp_path}/root", *variables)
+    (module,) = tmp_path.glob("root/lib/modules/6.1.*/*/opendla.ko*")
+    assert "nvidia,nv_small" in run(["modinfo", "-F", "alias", module])
+    assert "dla_debug_conv_op_desc" not in run(["nm", module])
+    assert run(["git", "status", "--short"], cwd=fresh) == ""
+    make(fresh, "clean")
+    assert run(["git", "status", "--short", "--ignored"], cwd=fresh) == ""
