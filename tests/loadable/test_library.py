@@ -21,11 +21,11 @@ def symbols(library, kind):
 def test_exports_are_the_list_and_the_headers(top, build):
     exported = symbols(build / "lib/libnvdla_runtime.so", "--defined-only")
     assert all("@@NVDLA_" in name for name in exported)
-    ours = {name.split("@")[0] for name in exported if name.startswith("nvdla_")}
-    listed = re.findall(r"^\t(nvdla_\w+);", (top / "umd/lib/exports.map").read_text(), re.M)
+    listed = set(re.findall(r"^\t(\w+);", (top / "umd/lib/exports.map").read_text(), re.M))
+    assert {name.split("@")[0] for name in exported} == listed
     headers = "".join(path.read_text() for path in (top / "include/nvdla").glob("*.h"))
     declared = re.findall(r"^(?!typedef)\w[\w *]*?\b(nvdla_\w+)\(", headers, re.M)
-    assert ours == set(listed) == set(declared)
+    assert {name for name in listed if name.startswith("nvdla_")} == set(declared)
 
 
 def test_the_plugin_exports_one_function(build):
