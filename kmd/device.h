@@ -146,6 +146,7 @@ int nvdla_identify(struct nvdla_device *ndev, resource_size_t window);
 /* power.c */
 extern const struct dev_pm_ops nvdla_pm_ops;
 int nvdla_power_init(struct nvdla_device *ndev);
+void nvdla_power_off(struct nvdla_device *ndev);
 int nvdla_power_take_over(struct nvdla_device *ndev);
 int nvdla_power_get(struct nvdla_device *ndev);
 void nvdla_power_put(struct nvdla_device *ndev);

@@ -113,27 +113,23 @@ static struct nvdla_job *next_job(struct nvdla_device *ndev, struct nvdla_client
 	return NULL;
 }
 
+/* Starts one job at most, even if that ends at once: there may be any number of those. */
 void nvdla_dispatch(struct nvdla_device *ndev)
 {
 	struct nvdla_queue *queue = &ndev->queue;
+	struct nvdla_client *client, *next;
+	struct nvdla_job *chosen = NULL;
 
 	lockdep_assert_held(&ndev->lock);
 
-	/* It takes another round only when a job ends as it starts. */
-	do {
-		struct nvdla_client *client, *next;
-		struct nvdla_job *chosen = NULL;
+	list_for_each_entry_safe(client, next, &queue->clients, link) {
+		struct nvdla_job *job = next_job(ndev, client);
 
-		list_for_each_entry_safe(client, next, &queue->clients, link) {
-			struct nvdla_job *job = next_job(ndev, client);
-
-			if (!chosen && job && job->ready)
-				chosen = job;
-		}
-		if (!chosen || queue->running || queue->paused || ndev->state != NVDLA_READY)
-			return;
+		if (!chosen && job && job->ready)
+			chosen = job;
+	}
+	if (chosen && !queue->running && !queue->paused && ndev->state == NVDLA_READY)
 		start_job(ndev, chosen);
-	} while (!queue->running);
 }
 
 /* Lets the firmware look at the hardware, and returns what it saw. */

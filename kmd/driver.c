@@ -34,7 +34,7 @@ static int find_resources(struct nvdla_device *ndev, struct platform_device *pde
 	return 0;
 }
 
-/* Everything here is device-managed. */
+/* Everything here but the power is device-managed. */
 static int bring_up(struct nvdla_device *ndev, struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
@@ -90,8 +90,10 @@ static int nvdla_probe(struct platform_device *pdev)
 	platform_set_drvdata(pdev, ndev);
 
 	error = bring_up(ndev, pdev);
-	if (error)
+	if (error) {
+		nvdla_power_off(ndev);
 		return error;
+	}
 
 	pm_runtime_get_noresume(dev);
 	pm_runtime_set_active(dev);
@@ -102,6 +104,7 @@ static int nvdla_probe(struct platform_device *pdev)
 	error = drm_dev_register(&ndev->drm, 0);
 	if (error) {
 		stop_runtime_pm(dev);
+		nvdla_power_off(ndev);
 		return dev_err_probe(dev, error, "cannot register the DRM device\n");
 	}
 
@@ -124,6 +127,7 @@ void nvdla_unbind(struct platform_device *pdev)
 	if (ndev->state == NVDLA_DEAD)
 		pm_runtime_put_noidle(&pdev->dev);
 	stop_runtime_pm(&pdev->dev);
+	nvdla_power_off(ndev);
 }
 
 /* The next kernel must not find DMA in progress. */

@@ -4,7 +4,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 
-#include "kmd/gem.h"
+#include "kmd/queue.h"
 
 static void free_bo(struct drm_gem_object *object)
 {
@@ -23,8 +23,16 @@ static void free_bo(struct drm_gem_object *object)
 	kfree(bo);
 }
 
+/* A finished job must not be the one to unmap an import, when its user is writing it again. */
+static void close_bo(struct drm_gem_object *object, struct drm_file *file)
+{
+	if (to_nvdla_bo(object)->imported)
+		nvdla_queue_flush(to_nvdla(object->dev));
+}
+
 static const struct drm_gem_object_funcs bo_funcs = {
 	.free = free_bo,
+	.close = close_bo,
 	.export = nvdla_prime_export,
 	.mmap = nvdla_bo_mmap,
 	.vm_ops = &nvdla_vm_ops,
@@ -48,6 +56,7 @@ struct nvdla_bo *nvdla_bo_create(struct nvdla_device *ndev, struct nvdla_memory 
 	drm_gem_private_object_init(&ndev->drm, &bo->base, PAGE_ALIGN(memory->size));
 	bo->memory = memory;
 	bo->sram = memory->sram;
+	bo->imported = memory->imported;
 
 	mutex_lock(&ndev->objects_lock);
 	list_add(&bo->link, &ndev->objects);
@@ -86,8 +95,7 @@ static struct nvdla_bo *allocate(struct nvdla_device *ndev, size_t size, u32 fla
 
 	memory = nvdla_memory_alloc(&ndev->heap, size, flags);
 	if (memory == ERR_PTR(-ENOMEM)) {
-		/* Jobs let go of their buffers a moment after their fences signal. */
-		flush_workqueue(ndev->release_wq);
+		nvdla_queue_flush(ndev);
 		memory = nvdla_memory_alloc(&ndev->heap, size, flags);
 	}
 	bo = nvdla_bo_create(ndev, memory);

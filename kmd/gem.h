@@ -16,6 +16,7 @@ struct nvdla_bo {
 	struct page *stand_in;		/* what mappings show after unbind */
 	bool explicit_sync;		/* its owner says when caches need maintenance */
 	bool sram;
+	bool imported;
 };
 
 static inline struct nvdla_bo *to_nvdla_bo(struct drm_gem_object *object)

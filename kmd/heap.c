@@ -92,6 +92,7 @@ static int use_region(struct nvdla_heap *heap, struct device_node *region)
 	if (kernel_allocates(dev, region)) {
 		heap->pageless = no_map;
 		heap->plain = false;
+		heap->region = device_iommu_mapped(dev) ? NULL : reserved;
 		error = of_reserved_mem_device_init(dev);
 		if (error)
 			return dev_err_probe(dev, error, "memory-region: cannot use %pOF\n", region);

@@ -3,6 +3,7 @@
 #include <drm/nvdla_drm.h>
 #include <linux/dma-direct.h>
 #include <linux/dma-mapping.h>
+#include <linux/iommu.h>
 #include <linux/kmemleak.h>
 #include <linux/slab.h>
 
@@ -34,10 +35,19 @@ static void destroy(struct nvdla_memory *memory)
 	kfree(memory);
 }
 
+/* When a region is full, the DMA API takes other memory, which the device may not reach. */
+static bool strayed(const struct nvdla_heap *heap, const struct nvdla_memory *memory)
+{
+	phys_addr_t start = dma_to_phys(memory->dev, memory->dma);
+
+	return heap->region && (start < heap->region->base ||
+				start - heap->region->base + memory->size > heap->region->size);
+}
+
 static int alloc_coherent(const struct nvdla_heap *heap, struct nvdla_memory *memory)
 {
 	struct device *dev = memory->dev;
-	int error;
+	int error = 0;
 
 	memory->kind = NVDLA_MEMORY_COHERENT;
 	memory->cached = heap->coherent && !heap->pageless;
@@ -45,19 +55,19 @@ static int alloc_coherent(const struct nvdla_heap *heap, struct nvdla_memory *me
 	if (!memory->vaddr)
 		return -ENOMEM;
 
-	if (heap->pageless) {
+	if (strayed(heap, memory))
+		error = -ENOMEM;
+	else if (heap->pageless)
 		memory->phys = dma_to_phys(dev, memory->dma);
-		return 0;
-	}
-
-	error = dma_get_sgtable_attrs(dev, &memory->pages, memory->vaddr, memory->dma, memory->size,
-				      DMA_ATTR_WRITE_COMBINE);
+	else
+		error = dma_get_sgtable_attrs(dev, &memory->pages, memory->vaddr, memory->dma,
+					      memory->size, DMA_ATTR_WRITE_COMBINE);
 	if (error)
 		dma_free_wc(dev, memory->size, memory->vaddr, memory->dma);
 	return error;
 }
 
-static int alloc_cached(struct nvdla_memory *memory)
+static int alloc_cached(const struct nvdla_heap *heap, struct nvdla_memory *memory)
 {
 	struct page *page;
 
@@ -66,6 +76,10 @@ static int alloc_cached(struct nvdla_memory *memory)
 
 	page = dma_alloc_pages(memory->dev, memory->size, &memory->dma, DMA_BIDIRECTIONAL,
 			       BUFFER_GFP);
+	if (page && strayed(heap, memory)) {
+		dma_free_pages(memory->dev, memory->size, page, memory->dma, DMA_BIDIRECTIONAL);
+		page = NULL;
+	}
 	if (!page) {
 		sg_free_table(&memory->pages);
 		return -ENOMEM;
@@ -87,7 +101,7 @@ static int alloc_system(const struct nvdla_heap *heap, struct nvdla_memory *memo
 	 * Coherent memory of a coherent device is cached anyway. Cached pages must be contiguous
 	 * even behind an IOMMU, so they can fail where uncached ones succeed.
 	 */
-	if (cached && !heap->coherent && !heap->pageless && !alloc_cached(memory))
+	if (cached && !heap->coherent && !heap->pageless && !alloc_cached(heap, memory))
 		return 0;
 	return alloc_coherent(heap, memory);
 }
@@ -131,6 +145,16 @@ static bool is_contiguous(struct sg_table *table, size_t size)
 	return next - sg_dma_address(table->sgl) >= size;
 }
 
+/* Caches are maintained through the linear map, which leaves out no-map regions and devices. */
+static bool is_system_ram(struct device *dev, dma_addr_t dma)
+{
+	struct iommu_domain *domain = iommu_get_domain_for_dev(dev);
+	phys_addr_t phys = domain ? iommu_iova_to_phys(domain, dma) : 0;
+
+	return region_intersects(phys ?: dma_to_phys(dev, dma), 1, IORESOURCE_SYSTEM_RAM,
+				 IORES_DESC_NONE) == REGION_INTERSECTS;
+}
+
 static int map_import(struct nvdla_memory *memory)
 {
 	struct sg_table *table;
@@ -146,7 +170,8 @@ static int map_import(struct nvdla_memory *memory)
 
 	memory->imported = table;
 	memory->dma = sg_dma_address(table->sgl);
-	memory->needs_sync = sg_page(table->sgl) && dma_need_sync(memory->dev, memory->dma);
+	memory->needs_sync = is_system_ram(memory->dev, memory->dma) &&
+			     dma_need_sync(memory->dev, memory->dma);
 	return 0;
 }
 
@@ -182,6 +207,8 @@ static void release_import(struct nvdla_memory *memory)
 {
 	struct dma_buf *dmabuf = memory->attachment->dmabuf;
 
+	/* Unmapping invalidates, which would drop whatever the CPU has written since the last job. */
+	nvdla_memory_sync(memory, 0, memory->size, NVDLA_SYNC_TO_DEVICE);
 	dma_buf_unmap_attachment_unlocked(memory->attachment, memory->imported, DMA_BIDIRECTIONAL);
 	dma_buf_detach(dmabuf, memory->attachment);
 	dma_buf_put(dmabuf);
@@ -273,15 +300,16 @@ void *nvdla_memory_vmap(struct nvdla_memory *memory)
 	return memory->pool ? nvdla_pool_vmap(memory) : memory->vaddr;
 }
 
+/* The data is on its way to the device. DMA_FROM_DEVICE would drop it from the CPU's cache. */
 static int read_import(struct dma_buf *dmabuf, size_t offset, void *to, size_t size)
 {
-	int error = dma_buf_begin_cpu_access(dmabuf, DMA_FROM_DEVICE);
+	int error = dma_buf_begin_cpu_access(dmabuf, DMA_TO_DEVICE);
 
 	if (error)
 		return error;
 
 	error = nvdla_dma_buf_copy(dmabuf, offset, to, size);
-	dma_buf_end_cpu_access(dmabuf, DMA_FROM_DEVICE);
+	dma_buf_end_cpu_access(dmabuf, DMA_TO_DEVICE);
 	return error;
 }
 
@@ -303,26 +331,30 @@ int nvdla_memory_read(struct nvdla_memory *memory, u64 offset, void *to, size_t 
 	return 0;
 }
 
+/* The range must be physically contiguous. */
+static void sync_range(struct nvdla_memory *memory, size_t offset, size_t size, u32 direction)
+{
+	if (direction & NVDLA_SYNC_TO_DEVICE)
+		dma_sync_single_range_for_device(memory->dev, memory->dma, offset, size,
+						 DMA_BIDIRECTIONAL);
+	if (direction & NVDLA_SYNC_FROM_DEVICE)
+		dma_sync_single_range_for_cpu(memory->dev, memory->dma, offset, size,
+					      DMA_BIDIRECTIONAL);
+}
+
 /* @direction has NVDLA_SYNC_ flags. With both, the CPU's writes go first. */
 void nvdla_memory_sync(struct nvdla_memory *memory, size_t offset, size_t size, u32 direction)
 {
-	struct device *dev = memory->dev;
-
-	if (!memory->needs_sync || !size)
+	if (!memory->needs_sync)
 		return;
 
-	if (direction & NVDLA_SYNC_TO_DEVICE) {
-		if (memory->imported)
-			dma_sync_sgtable_for_device(dev, memory->imported, DMA_BIDIRECTIONAL);
-		else
-			dma_sync_single_range_for_device(dev, memory->dma, offset, size,
-							 DMA_BIDIRECTIONAL);
-	}
-	if (direction & NVDLA_SYNC_FROM_DEVICE) {
-		if (memory->imported)
-			dma_sync_sgtable_for_cpu(dev, memory->imported, DMA_BIDIRECTIONAL);
-		else
-			dma_sync_single_range_for_cpu(dev, memory->dma, offset, size,
-						      DMA_BIDIRECTIONAL);
+	/* An import goes page by page: it may be scattered, and its table's pages are not ours. */
+	while (size) {
+		size_t in_page = PAGE_SIZE - offset_in_page(memory->dma + offset);
+		size_t part = memory->imported ? min(size, in_page) : size;
+
+		sync_range(memory, offset, part, direction);
+		offset += part;
+		size -= part;
 	}
 }

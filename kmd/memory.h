@@ -6,6 +6,7 @@
 #include <drm/drm_mm.h>
 #include <linux/dma-buf.h>
 #include <linux/kref.h>
+#include <linux/of_reserved_mem.h>
 #include <linux/scatterlist.h>
 
 #include "registers/config.h"
@@ -26,6 +27,7 @@ struct nvdla_pool {
 struct nvdla_heap {
 	struct device *dev;
 	struct nvdla_pool *pool;	/* or else the DMA API allocates */
+	const struct reserved_mem *region;	/* that the DMA API must allocate from, if any */
 	struct nvdla_pool *sram;
 	u64 sram_size;
 	u64 sram_address;		/* of its first byte, on the SRAM port */

@@ -26,10 +26,11 @@ static int attach(struct nvdla_device *ndev, struct nvdla_fault *fault)
 	return error;
 }
 
-static void power_off(void *data)
+/* Returns the state that the device is left in. */
+static enum nvdla_state detach(struct nvdla_device *ndev)
 {
-	struct nvdla_device *ndev = data;
 	unsigned long flags = nvdla_lock(ndev);
+	enum nvdla_state state;
 
 	if (ndev->state == NVDLA_READY) {
 		dla_device_detach(ndev->firmware);
@@ -37,11 +38,23 @@ static void power_off(void *data)
 		/* The write may be posted, and must arrive while there is a clock. */
 		dla_port_read(&ndev->port, dla_block_base(&ndev->config, DLA_BLOCK_GLB));
 	}
+	state = ndev->state;
 	nvdla_unlock(ndev, flags);
+	return state;
+}
 
+static void disable_clocks(struct nvdla_device *ndev)
+{
 	if (ndev->clocked)
 		clk_bulk_disable_unprepare(ndev->num_clocks, ndev->clocks);
 	ndev->clocked = false;
+}
+
+/* Not device-managed: by then, the bus has let go of the device's power domain. */
+void nvdla_power_off(struct nvdla_device *ndev)
+{
+	detach(ndev);
+	disable_clocks(ndev);
 }
 
 static int enable_clocks(struct nvdla_device *ndev)
@@ -65,7 +78,7 @@ static int pulse_reset(struct nvdla_device *ndev)
 	return reset_control_deassert(ndev->reset);
 }
 
-/* Makes the registers readable, until unbind. */
+/* Makes the registers readable. nvdla_power_off() undoes it, also after a failure. */
 int nvdla_power_init(struct nvdla_device *ndev)
 {
 	struct device *dev = ndev->drm.dev;
@@ -85,10 +98,6 @@ int nvdla_power_init(struct nvdla_device *ndev)
 	error = enable_clocks(ndev);
 	if (error)
 		return dev_err_probe(dev, error, "clocks: cannot enable them\n");
-
-	error = devm_add_action_or_reset(dev, power_off, ndev);
-	if (error)
-		return error;
 
 	error = reset_control_deassert(ndev->reset);
 	return error ? dev_err_probe(dev, error, "resets: cannot release them\n") : 0;
@@ -172,10 +181,10 @@ static int __maybe_unused nvdla_runtime_suspend(struct device *dev)
 {
 	struct nvdla_device *ndev = dev_get_drvdata(dev);
 
-	if (READ_ONCE(ndev->state) == NVDLA_RECOVERING)
+	if (detach(ndev) == NVDLA_RECOVERING)
 		return -EBUSY;
 
-	power_off(ndev);
+	disable_clocks(ndev);
 	return 0;
 }
 

@@ -5,6 +5,7 @@
  */
 #include <drm/drm_drv.h>
 #include <drm/drm_prime.h>
+#include <linux/dma-direct.h>
 #include <linux/dma-mapping.h>
 #include <linux/slab.h>
 
@@ -49,6 +50,12 @@ static int map_range(struct nvdla_memory *memory, struct device *dev, struct sg_
 {
 	sg_set_page(table->sgl, NULL, memory->size, 0);
 	sg_dma_len(table->sgl) = memory->size;
+	if (!device_iommu_mapped(dev)) {
+		/* dma_map_resource() would leave dma-ranges out. */
+		sg_dma_address(table->sgl) = phys_to_dma(dev, memory->phys);
+		return dma_capable(dev, sg_dma_address(table->sgl), memory->size, false) ? 0 : -ENOMEM;
+	}
+
 	sg_dma_address(table->sgl) = dma_map_resource(dev, memory->phys, memory->size, direction, 0);
 	return dma_mapping_error(dev, sg_dma_address(table->sgl));
 }
@@ -100,7 +107,7 @@ static void nvdla_unmap_dma_buf(struct dma_buf_attachment *attachment, struct sg
 
 	if (bo->memory->pages.sgl)
 		dma_unmap_sgtable(attachment->dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
-	else
+	else if (device_iommu_mapped(attachment->dev))
 		dma_unmap_resource(attachment->dev, sg_dma_address(table->sgl), bo->memory->size,
 				   direction, 0);
 	sg_free_table(table);
@@ -123,7 +130,7 @@ static int sync_for_access(struct dma_buf *dmabuf, u32 direction)
 
 static int nvdla_begin_cpu_access(struct dma_buf *dmabuf, enum dma_data_direction direction)
 {
-	return sync_for_access(dmabuf, NVDLA_SYNC_FROM_DEVICE);
+	return direction == DMA_TO_DEVICE ? 0 : sync_for_access(dmabuf, NVDLA_SYNC_FROM_DEVICE);
 }
 
 static int nvdla_end_cpu_access(struct dma_buf *dmabuf, enum dma_data_direction direction)

@@ -9,15 +9,18 @@
 
 static struct nvdla_job *take_ended(struct nvdla_device *ndev)
 {
+	unsigned long flags = nvdla_lock(ndev);
 	struct nvdla_job *job;
 
-	spin_lock_irq(&ndev->lock);
 	job = list_first_entry_or_null(&ndev->queue.ended, struct nvdla_job, link);
 	if (job) {
 		list_del(&job->link);
 		job->client->unfinished--;
+		/* After a job that ended as it started, nothing else starts the next. */
+		if (!ndev->queue.running)
+			nvdla_dispatch(ndev);
 	}
-	spin_unlock_irq(&ndev->lock);
+	nvdla_unlock(ndev, flags);
 	return job;
 }
 
@@ -32,6 +35,7 @@ static void finish_work(struct work_struct *work)
 		nvdla_receipt_signal(job->receipt);
 		/* Freeing a buffer takes locks whose holders may be waiting for the next fence. */
 		queue_work(ndev->release_wq, &job->retire_work);
+		cond_resched();
 	}
 	wake_up_all(&ndev->queue.idle);
 }
@@ -193,7 +197,8 @@ static void abort_all(struct nvdla_client *client, int error, const char *reason
 		nvdla_abort(job, error, reason);
 }
 
-static void flush(struct nvdla_device *ndev)
+/* Jobs let go of their buffers a moment after their fences signal. This waits for that. */
+void nvdla_queue_flush(struct nvdla_device *ndev)
 {
 	flush_work(&ndev->queue.finish_work);
 	flush_workqueue(ndev->release_wq);
@@ -214,7 +219,7 @@ void nvdla_queue_drop_client(struct nvdla_client *client)
 	nvdla_unlock(ndev, flags);
 
 	wait_event_timeout(ndev->queue.idle, !READ_ONCE(client->unfinished), CLOSE_WAIT);
-	flush(ndev);
+	nvdla_queue_flush(ndev);
 }
 
 static void set_paused(struct nvdla_device *ndev, bool paused)
@@ -235,7 +240,7 @@ int nvdla_queue_pause(struct nvdla_device *ndev)
 
 	/* It may be in the middle of a reset. */
 	flush_delayed_work(&ndev->watchdog.work);
-	flush(ndev);
+	nvdla_queue_flush(ndev);
 	return 0;
 }
 
@@ -267,5 +272,5 @@ void nvdla_queue_close(struct nvdla_device *ndev)
 	ndev->watchdog.stopped = true;
 	spin_unlock_irq(&ndev->lock);
 	cancel_delayed_work_sync(&ndev->watchdog.work);
-	flush(ndev);
+	nvdla_queue_flush(ndev);
 }

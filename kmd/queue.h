@@ -13,6 +13,7 @@ struct nvdla_receipt *nvdla_queue_push(struct nvdla_job *job, struct nvdla_fault
 void nvdla_queue_unblock(struct nvdla_job *job, bool failed);
 int nvdla_queue_wait(struct nvdla_client *client, struct nvdla_receipt *receipt);
 void nvdla_queue_progress(struct nvdla_client *client, u64 id, struct drm_nvdla_job_result *result);
+void nvdla_queue_flush(struct nvdla_device *ndev);
 void nvdla_queue_drop_client(struct nvdla_client *client);
 int nvdla_queue_pause(struct nvdla_device *ndev);
 void nvdla_queue_resume(struct nvdla_device *ndev);

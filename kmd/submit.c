@@ -23,6 +23,7 @@ struct submission {
 	} *buffers;
 	u16 *table;			/* hashes a dma-buf to its buffer's number plus one */
 	u32 table_bits;
+	bool has_imports;
 };
 
 /* Takes the reference to @dmabuf over, and returns its buffer's number. */
@@ -45,6 +46,7 @@ static int add_buffer(struct submission *sub, struct dma_buf *dmabuf)
 	}
 
 	sub->buffers[sub->num_buffers] = (struct submitted_buffer) { dmabuf, to_nvdla_bo(object) };
+	sub->has_imports |= to_nvdla_bo(object)->imported;
 	sub->table[slot] = ++sub->num_buffers;
 	return sub->num_buffers - 1;
 }
@@ -206,6 +208,10 @@ static int run_task(struct nvdla_client *client, const struct nvdla_ioctl_submit
 
 	error = nvdla_queue_wait(client, receipt) ?: receipt->result.status;
 	nvdla_receipt_put(receipt);
+
+	/* Unmapping them any later would undo what the caller writes next. */
+	if (sub.has_imports)
+		nvdla_queue_flush(client->ndev);
 	return error;
 }
 

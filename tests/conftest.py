@@ -22,6 +22,11 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
 
 
+def deselect(config, items, marker):
+    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(marker)])
+    items[:] = [item for item in items if not item.get_closest_marker(marker)]
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     for item in items:
@@ -31,9 +36,9 @@ def pytest_collection_modifyitems(config, items):
         if "test_data" in fixtures:
             item.add_marker("reference")
     if not config.getoption("large"):
-        large = [item for item in items if item.get_closest_marker("large")]
-        config.hook.pytest_deselected(items=large)
-        items[:] = [item for item in items if not item.get_closest_marker("large")]
+        deselect(config, items, "large")
+    if config.getoption("kernel") != "debug":
+        deselect(config, items, "debug")
     early = {item.path for item in items if item.get_closest_marker("early")}
     items.sort(key=lambda item: item.path not in early)
 

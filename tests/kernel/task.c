@@ -72,6 +72,23 @@ struct scene *convolutions(enum device device, int layers)
 	return scene;
 }
 
+struct scene *cropping_convolution(void)
+{
+	static const struct dla_conv_op_desc conv = { .kernel_width_csc = 2,
+						      .kernel_height_csc = 3,
+						      .dilation_x = 1,
+						      .dilation_y = 1,
+						      .conv_stride_x = 1,
+						      .conv_stride_y = 1,
+						      .out_cvt.truncate = 9 };
+	static const struct dla_roi_desc roi = { 3, 1, 13, 6 };
+	struct scene *scene = scene_create(dla_config_by_name("nv_small"), 1);
+
+	scene_sdp(scene, scene_roi_conv(scene, &roi, conv, 5), scene_plain_sdp(PRECISION_INT8),
+		  false);
+	return scene;
+}
+
 int scene_output(const struct scene *scene)
 {
 	return scene->surfaces[scene->network.num_operations - 1].sdp_surface.dst_data.address;

@@ -39,6 +39,8 @@ struct task {
 
 /* Convolutions in a row: two operations and one interrupt each. */
 struct scene *convolutions(enum device device, int layers);
+/* One convolution, on a dynamic ROI of a picture. Only for an nv_small. */
+struct scene *cropping_convolution(void);
 int scene_output(const struct scene *scene);
 
 /* Opens the device, and gives it the scene's buffers and network. The task owns the scene. */

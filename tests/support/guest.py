@@ -97,7 +97,16 @@ class Guest:
         """The module must go quietly and, where the kernel can tell, leave no memory behind."""
         self.sh("[ ! -d /sys/module/opendla ] || rmmod opendla")
         if self.spec.kernel == "debug":
-            # kmemleak reports an object once it is 5 s old and unchanged between two scans.
-            leaks = self.sh("cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; "
-                            "echo scan >kmemleak; cat kmemleak").stdout
-            assert leaks == ""
+            self._ask_the_checkers()
+
+    def _ask_the_checkers(self):
+        """lockdep and the DMA API's checker can switch themselves off, and then report nothing."""
+        # kmemleak reports an object once it is 5 s old and unchanged between two scans.
+        leaks = self.sh("cd /sys/kernel/debug; echo scan >kmemleak; sleep 5; "
+                        "echo scan >kmemleak; cat kmemleak").stdout
+        assert leaks == ""
+        disabled, errors, *rest = self.sh("cd /sys/kernel/debug/dma-api; cat disabled error_count "
+                                          "dump /proc/lockdep_stats").stdout.splitlines()
+        assert (disabled, errors) == ("N", "0")
+        assert [mapping for mapping in rest if ".nvdla " in mapping] == []
+        assert ["debug_locks:", "1"] in [line.split() for line in rest]
