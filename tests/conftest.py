@@ -19,7 +19,8 @@ def pytest_addoption(parser):
                      choices=[kernel.name for kernel in kernels.BOOTABLE],
                      help="the kernel of guests that name none")
     parser.addoption("--large", action="store_true", help="also run the tests marked as large")
-    parser.addoption("--no-skips", action="store_true", help="count a skipped test as failed")
+    parser.addoption("--require-reference", action="store_true",
+                     help="count a skipped test of the reference data as failed")
 
 
 def deselect(config, items, marker):

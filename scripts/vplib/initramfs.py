@@ -65,6 +65,14 @@ class Cpio:
         self._entry("TRAILER!!!", 0)
 
 
+def host_folders() -> list[Path]:
+    """Those at the top of the host that may hold a user's files, and that the guest lacks."""
+    return [path for path in sorted(Path("/").iterdir())
+            if path.is_dir() and os.access(path, os.R_OK | os.X_OK)
+            and path.name not in GUEST_FOLDERS
+            and not path.name.startswith((".", "boot", "lib", "lost+found"))]
+
+
 def setup_script(spec: Spec, shares: Sequence[Path], kernel_modules: Path) -> str:
     """What vp/guest/init runs to fit the guest to this machine."""
     drivers = ["virtio_mmio", "virtio_console", "9pnet_virtio", "9p", "drm"]
@@ -72,9 +80,8 @@ def setup_script(spec: Spec, shares: Sequence[Path], kernel_modules: Path) -> st
     drivers = [name for name in drivers if (kernel_modules / f"{name}.ko").exists()]
     commands = [["modprobe", "-a", *drivers]] if drivers else []
     commands.append(["share", "host", "/host", "ro"])
-    commands += [["show", str(path)] for path in sorted(Path("/").iterdir())
-                 if path.is_dir() and not path.is_symlink() and os.access(path, os.X_OK)
-                 and path.name not in (*GUEST_FOLDERS, "boot", "lost+found")]
+    commands += [["ln", "-s", os.readlink(path), str(path)] if path.is_symlink()
+                 else ["show", str(path)] for path in host_folders()]
     commands += [["share", f"share{index}", str(path), "rw"] for index, path in enumerate(shares)]
     controls = " ".join(f"{Slot(index).control:#x}" for index in range(len(spec.devices)))
     commands.append(["export", f"NVDLA_VP_CONTROL={controls}"])

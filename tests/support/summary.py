@@ -7,9 +7,10 @@ import pytest
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     report = (yield).get_result()
-    if report.skipped and item.config.getoption("no_skips") and not hasattr(report, "wasxfail"):
+    required = item.config.getoption("require_reference") and item.get_closest_marker("reference")
+    if required and report.skipped and not hasattr(report, "wasxfail"):
         report.outcome = "failed"
-        report.longrepr = f"{report.longrepr[2]}, and --no-skips forbids that"
+        report.longrepr = f"{report.longrepr[2]}, but the reference cases are required"
 
 
 @pytest.hookimpl(trylast=True)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The device-tree binding is well formed, and judges the platform's own trees rightly."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -26,13 +27,17 @@ def validate(tmp_path_factory):
 
     def validate(*devices):
         qemu.write_device_tree(Spec(devices), blob)
-        return [line for line in complaints("dt-validate", "-s", schema, blob) if "nvdla@" in line]
+        lines = complaints("dt-validate", "-s", schema, blob)
+        reports = "\n".join(lines).split(f"{blob}: ")
+        return [report for report in reports if report.startswith("nvdla@")]
 
     return validate
 
 
-def test_the_binding_follows_the_meta_schema():
-    assert complaints("dt-doc-validate", *BINDINGS.glob("*.yaml")) == []
+def test_the_binding_follows_the_meta_schema(tmp_path):
+    # Its $id names the folder that it would have in the kernel's tree.
+    shutil.copytree(BINDINGS, tmp_path / "npu")
+    assert complaints("dt-doc-validate", "-u", tmp_path, tmp_path) == []
 
 
 def test_every_documented_form_is_valid(validate):
