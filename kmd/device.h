@@ -87,6 +87,7 @@ struct nvdla_device {
 	spinlock_t lock;		/* for the registers, and all that follows */
 	struct dla_device *firmware;
 	enum nvdla_state state;
+	bool line_muted;		/* until the state is NVDLA_READY again */
 	struct nvdla_fault death;
 	struct nvdla_queue queue;
 	struct nvdla_watchdog watchdog;

@@ -143,6 +143,14 @@ u32 nvdla_service(struct nvdla_device *ndev)
 	return events;
 }
 
+void nvdla_set_ready(struct nvdla_device *ndev)
+{
+	ndev->state = NVDLA_READY;
+	if (ndev->line_muted)
+		enable_irq(ndev->irq);
+	ndev->line_muted = false;
+}
+
 irqreturn_t nvdla_interrupt(int irq, void *data)
 {
 	struct nvdla_device *ndev = data;
@@ -155,6 +163,12 @@ irqreturn_t nvdla_interrupt(int irq, void *data)
 		ndev->watchdog.polling = false;
 	} else {
 		ndev->totals.spurious_interrupts++;
+	}
+
+	/* Nothing can lower the line now, and the kernel would give up on it for good. */
+	if (ndev->state != NVDLA_READY && !ndev->line_muted) {
+		ndev->line_muted = true;
+		disable_irq_nosync(irq);
 	}
 	nvdla_unlock(ndev, flags);
 

@@ -64,7 +64,7 @@ static int bring_up(struct nvdla_device *ndev, struct platform_device *pdev)
 	/* The hardware is idle, so whatever an earlier binding had to keep is safe to free. */
 	nvdla_memory_free_parked(dev);
 
-	error = devm_request_irq(dev, ndev->irq, nvdla_interrupt, IRQF_SHARED, dev_name(dev), ndev);
+	error = devm_request_irq(dev, ndev->irq, nvdla_interrupt, 0, dev_name(dev), ndev);
 	if (error)
 		return dev_err_probe(dev, error, "interrupts: cannot request %d\n", ndev->irq);
 	return 0;

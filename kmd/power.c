@@ -21,7 +21,7 @@ static int attach(struct nvdla_device *ndev, struct nvdla_fault *fault)
 
 	/* A recovery goes on until the watchdog has ended the job that hung. */
 	if (!error && ndev->state == NVDLA_OFF)
-		ndev->state = NVDLA_READY;
+		nvdla_set_ready(ndev);
 	nvdla_unlock(ndev, flags);
 	return error;
 }

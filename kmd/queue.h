@@ -21,6 +21,7 @@ void nvdla_queue_close(struct nvdla_device *ndev);
 
 /* dispatch.c. All but the interrupt handler need the device's lock. */
 irqreturn_t nvdla_interrupt(int irq, void *data);
+void nvdla_set_ready(struct nvdla_device *ndev);
 u32 nvdla_service(struct nvdla_device *ndev);
 void nvdla_abort(struct nvdla_job *job, int error, const char *reason);
 void nvdla_end_running(struct nvdla_device *ndev);

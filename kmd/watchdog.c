@@ -165,7 +165,7 @@ static void recover(struct nvdla_device *ndev, int error)
 
 	flags = nvdla_lock(ndev);
 	if (revived) {
-		ndev->state = NVDLA_READY;
+		nvdla_set_ready(ndev);
 		ndev->totals.resets++;
 	}
 	if (job) {

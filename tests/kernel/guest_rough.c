@@ -204,6 +204,23 @@ TEST(an_idle_device_suspends_and_wakes)
 	task_run_and_check(task);
 }
 
+/* The driver cannot ask a device without clocks, and the kernel gives up on an unanswered line. */
+TEST(an_interrupt_from_a_suspended_device_does_no_harm)
+{
+	struct task *task = task_create(SMALL, 1);
+	struct drm_nvdla_query before = query(task->fd);
+	u64 spurious;
+
+	assert_eventually(is_suspended(SMALL));
+	spurious = status_of(SMALL, "spurious_interrupts");
+	inject(SMALL, "fault=spurious-irq");
+	usleep(100000);
+	assert_in_range(status_of(SMALL, "spurious_interrupts") - spurious, 0, 1);
+
+	task_run_and_check(task);
+	assert_true(query(task->fd).interrupts > before.interrupts);
+}
+
 TEST(jobs_survive_a_system_suspend)
 {
 	struct task *task = task_create(SMALL, 4);
@@ -232,6 +249,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(unbinding_leaves_lent_memory_to_its_borrower),
 		cmocka_unit_test(unbinding_a_hung_device_ends),
 		cmocka_unit_test(an_idle_device_suspends_and_wakes),
+		cmocka_unit_test(an_interrupt_from_a_suspended_device_does_no_harm),
 		cmocka_unit_test(jobs_survive_a_system_suspend),
 	};
 
