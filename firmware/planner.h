@@ -20,6 +20,12 @@ struct dla_range {
 	bool write;
 };
 
+static inline bool dla_ranges_clash(const struct dla_range *a, const struct dla_range *b)
+{
+	return (a->write || b->write) && a->buffer == b->buffer &&
+	       a->start < b->end && b->start < a->end;
+}
+
 /* What only the planner needs to know about a step. */
 struct dla_note {
 	struct dla_step *head;		/* of its pipeline */
@@ -31,7 +37,7 @@ struct dla_note {
 	u8 engine;
 	u16 position;			/* in the engine's queue */
 	u16 events;			/* that the graph sends it */
-	u16 last_awaited;		/* the highest node whose end it waits for, plus one */
+	u16 last_awaited;		/* the highest node that it waits to run, plus one */
 	u16 implies[DLA_OP_NUM];	/* steps of each engine that are done once it is */
 };
 
@@ -88,7 +94,7 @@ int dla_queue_operations(struct dla_planner *planner);
 int dla_form_pipelines(struct dla_planner *planner);
 int dla_lower_steps(struct dla_planner *planner);
 int dla_read_dependencies(struct dla_planner *planner);
-int dla_find_overtaking(struct dla_planner *planner);
 int dla_rehearse(struct dla_planner *planner);
+int dla_find_overtaking(struct dla_planner *planner);
 
 #endif

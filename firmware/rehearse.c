@@ -101,8 +101,7 @@ static bool conflicts(const struct dla_planner *planner, const struct dla_note *
 		if (b->write && writes_are_safe)
 			continue;
 		for_each_in(a, earlier->ranges)
-			if ((a->write || b->write) && a->buffer == b->buffer &&
-			    a->start < b->end && b->start < a->end)
+			if (dla_ranges_clash(a, b))
 				return true;
 	}
 	return false;
