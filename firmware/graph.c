@@ -218,9 +218,9 @@ static int add_edge(struct dla_planner *planner, const struct dla_step *from, co
 	note = dla_note(planner, to);
 	if (wait_for_event(planner, dla_note(planner, from), edge->event, to))
 		note->events++;
-	if (edge->event != DLA_EVENT_OP_PROGRAMMED && from->node >= note->last_awaited &&
-	    dla_note(planner, from)->head != note->head)
-		note->last_awaited = from->node + 1;
+	if (edge->event != DLA_EVENT_OP_PROGRAMMED && dla_note(planner, from)->head != note->head &&
+	    dla_rank(planner, from) > note->last_awaited)
+		note->last_awaited = dla_rank(planner, from);
 	return 0;
 }
 

@@ -24,10 +24,10 @@ static u32 count_blocks(u32 blocks)
 	return count;
 }
 
-/* An engine programs the step after @step when the one before it has ended: the node after that. */
-static u32 first_later_node(const struct dla_planner *planner, const struct dla_step *step)
+/* The rank of the step before @step. Its end lets the engine program the one after. */
+static u32 rank_before(const struct dla_planner *planner, const struct dla_step *step)
 {
-	return dla_note(planner, step)->position ? step[-1].node + 1 : 0;
+	return dla_note(planner, step)->position ? dla_rank(planner, step - 1) : 0;
 }
 
 static const struct dla_step *last_step(const struct dla_planner *planner,
@@ -38,14 +38,14 @@ static const struct dla_step *last_step(const struct dla_planner *planner,
 	return step;
 }
 
-/* The blocks of a pipeline that wait for a node from @later on, or feed a step that does. */
-static u32 held_blocks(const struct dla_planner *planner, const struct dla_step *step, u32 later)
+/* The blocks of a pipeline that wait for a step beyond @rank, or feed a step that does. */
+static u32 held_blocks(const struct dla_planner *planner, const struct dla_step *step, u32 rank)
 {
 	u32 blocks = 0, held = 0;
 
 	for (; step; step = dla_note(planner, step)->fed) {
 		blocks |= step->blocks;
-		if (dla_note(planner, step)->last_awaited > later)
+		if (dla_note(planner, step)->last_awaited > rank)
 			held = blocks;
 	}
 	return held;
@@ -55,14 +55,14 @@ static void find_pair(const struct dla_planner *planner, struct dla_step *head)
 {
 	const struct dla_step *next = head + 1;
 	const struct dla_step *last = last_step(planner, head);
-	u32 later = first_later_node(planner, last);
+	u32 rank = rank_before(planner, last);
 
 	if (next->length != head->length || last_step(planner, next) != last + 1 ||
-	    held_blocks(planner, next, later))
+	    held_blocks(planner, next, rank))
 		return;
 
 	/* The starters end with an enable for each block, and the feeders' come last. */
-	head->overtaken = count_blocks(held_blocks(planner, head, later));
+	head->overtaken = count_blocks(held_blocks(planner, head, rank));
 	if (head->overtaken)
 		head->reordered = DLA_ORDER_PAIR;
 }
@@ -102,7 +102,7 @@ static bool is_overtaken(const struct dla_planner *planner, const struct dla_ste
 	const struct dla_note *next = dla_note(planner, sdp + 1);
 
 	return next->feeder && !next->fed && !note->fed &&
-	       note->last_awaited > first_later_node(planner, sdp) &&
+	       note->last_awaited > rank_before(planner, sdp) &&
 	       note->last_awaited > next->last_awaited;
 }
 
@@ -134,8 +134,7 @@ static void find_early_sdp(const struct dla_planner *planner, struct dla_step *s
 	next_head->reordered |= DLA_ORDER_PROMISED;
 	next_head->starters.start += count_blocks(next->blocks);
 	next_head->pipeline_blocks &= ~next->blocks;
-	next_head->overtaken = min((u32)next_head->overtaken,
-				   count_blocks(next_head->pipeline_blocks));
+	next_head->overtaken = min(next_head->overtaken, count_blocks(next_head->pipeline_blocks));
 }
 
 int dla_find_overtaking(struct dla_planner *planner)

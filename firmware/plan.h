@@ -96,8 +96,8 @@ struct dla_step {
 	u32 pipeline_blocks;
 	u32 status_bits;
 	struct dla_writes starters;	/* a new LUT, and the enables from the far end */
-	u8 reordered;			/* DLA_ORDER_ */
-	u8 overtaken;			/* how many starters follow the next pipeline's */
+	u32 reordered;			/* DLA_ORDER_ */
+	u32 overtaken;			/* how many starters follow the next pipeline's */
 };
 
 struct dla_chunk {

@@ -37,7 +37,7 @@ struct dla_note {
 	u8 engine;
 	u16 position;			/* in the engine's queue */
 	u16 events;			/* that the graph sends it */
-	u16 last_awaited;		/* the highest node that it waits to run, plus one */
+	u16 last_awaited;		/* the highest rank among those that it waits to run */
 	u16 implies[DLA_OP_NUM];	/* steps of each engine that are done once it is */
 };
 
@@ -74,6 +74,14 @@ static inline struct dla_note *dla_note(const struct dla_planner *planner,
 					const struct dla_step *step)
 {
 	return &planner->notes[step - planner->plan->steps];
+}
+
+/* A step's place, from 1, if the operations ran by their numbers, each for every ROI in turn. */
+static inline u32 dla_rank(const struct dla_planner *planner, const struct dla_step *step)
+{
+	u32 operations = planner->task->network.num_operations;
+
+	return step->node % operations * planner->num_rois + step->node / operations + 1;
 }
 
 /* Holds back the pipeline of @step until @count has reached @value. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* An SDP operation that is enabled before the one ahead of it, and long before its convolution. */
+/* Operations that are enabled before the one ahead of them, as NVIDIA's firmware does it. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "firmware/plan.h"
 #include "registers/regs.h"
 #include "tests/scene/rig.h"
 
@@ -126,6 +127,40 @@ static void a_cancelled_job_stops_after_the_promised_convolution(void **state)
 	}
 }
 
+static void *repeat(void *list, size_t size, size_t times)
+{
+	u8 *copies = realloc(list, size * times);
+
+	assert_non_null(copies);
+	for (size_t i = 1; i < times; i++)
+		memcpy(copies + i * size, copies, size);
+	return copies;
+}
+
+/* A layer's first ROI has a lower node number than the last ROI of the layer before. */
+static void a_chain_of_layers_with_several_rois_keeps_its_order(void **state)
+{
+	struct dla_port *rig = rig_create("nv_small", "threads=1");
+	struct scene *scene = scene_create(rig->config, 1);
+	const struct tensor *tensor = scene_input(scene, PRECISION_INT8, 4, 4, 8, 100);
+	const size_t layers = 3, rois = 3;
+
+	(void)state;
+	for (size_t i = 0; i < layers; i++)
+		tensor = scene_pdp(scene, tensor, pool);
+	scene->network.num_rois = rois;
+	scene->graph = repeat(scene->graph, layers * sizeof(*scene->graph), rois);
+	scene->operations = repeat(scene->operations, layers * sizeof(*scene->operations), rois);
+	scene->surfaces = repeat(scene->surfaces, layers * sizeof(*scene->surfaces), rois);
+
+	assert_int_equal(rig_load(rig, scene, NULL), 0);
+	assert_int_equal(rig->plan->num_steps, layers * rois);
+	for (u32 i = 0; i < rig->plan->num_steps; i++)
+		assert_int_equal(rig->plan->steps[i].reordered, 0);
+	rig_destroy(rig);
+	scene_destroy(scene);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -134,6 +169,7 @@ int main(void)
 		TEST(both_operations_are_enabled_when_the_first_is_released),
 		TEST(an_operand_that_is_not_yet_written_is_not_fetched),
 		TEST(a_cancelled_job_stops_after_the_promised_convolution),
+		cmocka_unit_test(a_chain_of_layers_with_several_rois_keeps_its_order),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
