@@ -31,7 +31,18 @@ static const struct of_device_id known_names[] = {
 	{ .compatible = "nvidia,nvdla_2", .data = "nv_small" },
 	{ }
 };
-MODULE_DEVICE_TABLE(of, known_names);
+
+/*
+ * Patterns load the module for vendors' names too. MODULE_DEVICE_TABLE() would not, and Debian's
+ * 64-bit modpost cannot read one when cross-building for a 32-bit machine.
+ */
+MODULE_ALIAS("of:N*T*C*,nv_small*");
+MODULE_ALIAS("of:N*T*C*,nv_medium_*");
+MODULE_ALIAS("of:N*T*C*,nv_large*");
+MODULE_ALIAS("of:N*T*C*,nv_full*");
+MODULE_ALIAS("of:N*T*Cnvidia,nvdla*");
+MODULE_ALIAS("of:N*T*Cxlnx,*nvdla*");
+MODULE_ALIAS("of:N*T*Cxlnx,*NVDLA*");
 
 static struct of_device_id match_table[ARRAY_SIZE(known_names) + MAX_VENDOR_NAMES];
 

@@ -232,7 +232,7 @@ def test_the_module_is_built_installed_and_cleaned(fresh, tmp_path):
     make(fresh, "modules", "DEBUG_NETWORK_DATA=0", *variables)
     make(fresh, "modules_install", f"DESTDIR={tmp_path}/root", *variables)
     (module,) = tmp_path.glob("root/lib/modules/6.1.*/*/opendla.ko*")
-    assert "nvidia,nv_small" in run(["modinfo", "-F", "alias", module])
+    assert ",nv_small" in run(["modinfo", "-F", "alias", module])
     assert "dla_debug_conv_op_desc" not in run(["nm", module])
     assert run(["git", "status", "--short"], cwd=fresh) == ""
     make(fresh, "clean")

@@ -28,6 +28,12 @@ TEST(lost_interrupts_are_made_up_for)
 	assert_true(query(task->fd).interrupts > 0);
 }
 
+static void run_forever(struct task *task)
+{
+	for (;;)
+		task_run(task);
+}
+
 TEST(a_disconnected_line_is_made_up_for)
 {
 	struct task *task;
@@ -38,8 +44,8 @@ TEST(a_disconnected_line_is_made_up_for)
 	inject(SMALL, "fault=no-irq");
 
 	child = fork();
-	while (!child)
-		task_run(task);
+	if (!child)
+		run_forever(task);
 	assert_eventually(status_of(SMALL, "queued_jobs") == 1);
 	kill_child(child);
 

@@ -2,12 +2,14 @@
 """Runs each test of the guest_*.c programs in the platform, and checks the kernel's log."""
 
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
 
 from support import cmocka
-from vplib.spec import MIB, Device, Region, Spec
+from vplib import build, kernels
+from vplib.spec import CONFIGS, MIB, Device, Region, Spec
 
 pytestmark = pytest.mark.early
 
@@ -78,3 +80,15 @@ def test_system_suspend(boot):
     finally:
         guest.machine.stop()
     cmocka.check(SUSPEND, result.stdout)
+
+
+@pytest.mark.parametrize("compatible, ours", [
+    *((f"nvidia,{config}", True) for config in CONFIGS),
+    ("nvidia,nvdla_os_initial", True), ("nvidia,nvdla-1", True), ("nvidia,nvdla_2", True),
+    ("sld,nv_small", True), ("xlnx,NV-nvdla-wrapper-1.0", True), ("nvidia,tegra194-nvdla", False),
+])
+def test_the_module_is_loaded_for_its_names(compatible, ours):
+    strings = build.module(kernels.find(kernels.DEFAULT)).read_bytes().split(b"\0")
+    patterns = [text.removeprefix(b"alias=") for text in strings if text.startswith(b"alias=")]
+    alias = f"of:NnpuT(null)C{compatible}".encode()
+    assert any(fnmatchcase(alias, pattern) for pattern in patterns) == ours
