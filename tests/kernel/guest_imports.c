@@ -4,13 +4,14 @@
  * buffers, where a sync that is missing, late or in the wrong direction gives wrong bytes.
  */
 #include <linux/dma-buf.h>
+#include <linux/dma-heap.h>
 #include <linux/udmabuf.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "tests/kernel/task.h"
 
-static int foreign_page(void)
+static int udmabuf_page(void)
 {
 	struct udmabuf_create request = { memfd_create("tensor", MFD_ALLOW_SEALING), .size = PAGE };
 	struct dma_buf_sync sync = { DMA_BUF_SYNC_START | DMA_BUF_SYNC_RW };
@@ -27,6 +28,18 @@ static int foreign_page(void)
 	/* udmabuf maps the page for itself, in the direction of its first access. */
 	assert_int_equal(call(dmabuf, DMA_BUF_IOCTL_SYNC, &sync), 0);
 	return dmabuf;
+}
+
+/* A heap is the harder case, since unmapping its memory syncs it. The debug kernel has one. */
+static int foreign_page(void)
+{
+	struct dma_heap_allocation_data request = { .len = PAGE, .fd_flags = O_RDWR };
+	int heap = open("/dev/dma_heap/system", O_RDWR);
+
+	if (heap < 0)
+		return udmabuf_page();
+	assert_int_equal(call(heap, DMA_HEAP_IOCTL_ALLOC, &request), 0);
+	return (int)request.fd;
 }
 
 /* Returns the dma-buf that now holds the task's buffer @index. */
