@@ -7,6 +7,8 @@ PYTHON ?= /usr/bin/python3
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 # TESTS passes arguments to pytest: make test TESTS='tests/unit -k plan'
 PYTEST = NVDLA_BUILD=$(BUILD) $(PYTHON) -m pytest -n $(shell nproc)
+# Each guest takes the debug kernel most of a minute to boot, so it gets the tests of the module.
+DEBUG_TESTS := tests/kernel tests/debug tests/stress tests/dumps tests/loadable
 
 run:
 	@scripts/setup build platform
@@ -19,9 +21,8 @@ test:
 
 test-debug:
 	@scripts/setup build platform test debug
-	@$(SUBMAKE) test-programs
 	@NVDLA_BUILD=$(BUILD) scripts/build-module debug
-	@$(PYTEST) --kernel debug -m guest $(TESTS)
+	@$(PYTEST) --kernel debug -m guest $(or $(TESTS),$(DEBUG_TESTS))
 
 lint:
 	@scripts/setup build platform test lint

@@ -102,8 +102,12 @@ def command(spec: Spec, image: Path, work: Path, shares: Sequence[Path], line: i
              *share_arguments("host", Path("/"), writable=False)]
     for index, folder in enumerate(shares):
         words += share_arguments(f"share{index}", folder, writable=True)
+    # In real time, so slow a kernel would do little else than serve its timer.
+    slow = spec.kernel == "debug"
     for slot, device in spec.slots:
-        words += device_arguments(slot, device, spec.icount)
+        words += device_arguments(slot, device, spec.icount or slow)
     if spec.icount:
         words += ["-icount", "shift=0,sleep=off", "-rtc", "base=2020-01-01,clock=vm"]
+    elif slow:
+        words += ["-icount", "shift=1"]
     return words
