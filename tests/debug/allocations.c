@@ -80,8 +80,8 @@ static void assert_nothing_is_left(enum device device)
 	assert_eventually(status_of(device, "buffers") == 0);
 	assert_int_equal(status_of(device, "queued_jobs"), 0);
 	assert_int_equal(status_of(device, "quarantined_bytes"), 0);
-	assert_eventually(!strcmp(
-		read_file(DRIVER "/%s/power/runtime_usage", device_name(device)), "0\n"));
+	assert_eventually(
+		!strcmp(read_file(DRIVER "/%s/power/runtime_usage", device_name(device)), "0\n"));
 }
 
 static void finish(struct task *task, enum device device)
@@ -103,7 +103,8 @@ static void fail_probe(enum device device)
 	const char *name = device_name(device);
 	int bind = open(DRIVER "/bind", O_WRONLY);
 
-	for_each_failure(sweep, "probe") {
+	for_each_failure(sweep, "probe")
+	{
 		unbind_device(device);
 		arm(&sweep);
 		/* Parts of the kernel have errnos of their own for a failed allocation. */
@@ -136,7 +137,8 @@ TEST(opening)
 	int fd = open_device(SMALL);
 
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	for_each_failure(sweep, "open") {
+	for_each_failure(sweep, "open")
+	{
 		int other;
 
 		arm(&sweep);
@@ -152,7 +154,8 @@ TEST(opening)
 
 static void fail_gem_create(enum device device, u32 flags)
 {
-	for_each_failure(sweep, "GEM_CREATE") {
+	for_each_failure(sweep, "GEM_CREATE")
+	{
 		struct nvdla_gem_create_args args = { .flags = flags, .size = 5 * PAGE };
 		int fd = open_device(device);
 		struct buffer next;
@@ -192,7 +195,8 @@ static void fail_import(enum device exporter, enum device importer)
 	struct buffer buffer = buffer_create(owner, 3 * PAGE, 0);
 	int dmabuf = buffer_export(owner, buffer.handle);
 
-	for_each_failure(sweep, "import") {
+	for_each_failure(sweep, "import")
+	{
 		struct drm_prime_handle args = { .fd = dmabuf };
 		int fd = open_device(importer);
 
@@ -216,7 +220,8 @@ TEST(importing_buffers)
 
 TEST(registering_a_network)
 {
-	for_each_failure(sweep, "NETWORK_CREATE") {
+	for_each_failure(sweep, "NETWORK_CREATE")
+	{
 		struct task *task = task_create(SMALL, 3);
 		struct drm_nvdla_network_create args = task_network_args(task);
 
@@ -238,7 +243,8 @@ static void fail_run(enum device device, struct scene *scene)
 
 	task_wait(task, task_queue(task, syncobj));
 	task_check(task);
-	for_each_failure(sweep, "RUN") {
+	for_each_failure(sweep, "RUN")
+	{
 		struct drm_nvdla_run args = task_run_args(task, NVDLA_RUN_WAIT | NVDLA_RUN_MEASURE);
 
 		args.in_syncs = args.out_syncs = pointer(&syncobj);
@@ -266,7 +272,8 @@ TEST(running_a_network_with_a_dynamic_roi)
 /* Each attempt has a file of its own, so that no plan is cached and no buffer mapped yet. */
 static void fail_submit(enum device owner, enum device device)
 {
-	for_each_failure(sweep, "SUBMIT") {
+	for_each_failure(sweep, "SUBMIT")
+	{
 		struct task *task = task_create(owner, 1);
 		struct nvdla_submit_args args = { .tasks = pointer(&task->old), .num_tasks = 1 };
 
