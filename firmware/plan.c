@@ -77,6 +77,8 @@ static int build(struct dla_plan *plan, const struct dla_roi_desc *rois, u32 num
 	planner->num_rois = num_rois;
 	planner->fault = fault;
 	error = check_network(plan->task, fault) ?: run_passes(planner);
+	if (!error)
+		dla_find_splits(plan);
 
 	free_chunks(planner->scratch);
 	dla_port_free(planner->step_of);

@@ -118,6 +118,8 @@ struct dla_plan {
 	struct dla_reach *reach;
 	u64 rewritten[DLA_NUM_BLOCKS];		/* registers that writes or relocs change */
 	bool high_halves_vary;			/* a reloc follows a constant in its register */
+	u64 first_split;			/* of the banks, as scrub.c counts them */
+	u64 compressed_splits;
 };
 
 /* Takes the lowest member out of a set of bits. */

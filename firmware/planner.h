@@ -104,5 +104,6 @@ int dla_lower_steps(struct dla_planner *planner);
 int dla_read_dependencies(struct dla_planner *planner);
 int dla_rehearse(struct dla_planner *planner);
 int dla_find_overtaking(struct dla_planner *planner);
+void dla_find_splits(struct dla_plan *plan);
 
 #endif

@@ -18,6 +18,7 @@
 
 #include "debugfs/record.h"
 #include "firmware/firmware.h"
+#include "firmware/scrub.h"
 #include "kmd/memory.h"
 
 /* Plans that a client of NVIDIA's submit ioctl keeps: one for each hardware task of a loadable. */
@@ -46,6 +47,19 @@ struct nvdla_watchdog {
 	u64 unanswered_ns;		/* since when the line should have been high, or 0 */
 	bool polling;			/* the last completion came without an interrupt */
 	bool stopped;
+};
+
+struct nvdla_scrub {
+	struct mutex lock;		/* for making the next five */
+	struct dla_task *task;
+	struct dla_plan *plan;
+	struct nvdla_memory *memory;
+	struct dla_buffer buffer;
+	struct dla_job run;
+
+	/* Under the device's lock. */
+	struct dla_residue residue;
+	bool running;			/* in place of the queue's running job */
 };
 
 struct nvdla_totals {
@@ -80,6 +94,7 @@ struct nvdla_device {
 	struct workqueue_struct *wq;	/* for what fences depend on */
 	struct workqueue_struct *release_wq;
 	struct nvdla_records records;
+	struct nvdla_scrub scrub;
 
 	struct mutex objects_lock;	/* for @objects, and taking their memory away */
 	struct list_head objects;

@@ -44,29 +44,42 @@ void nvdla_end_running(struct nvdla_device *ndev)
 	end_job(job, now);
 }
 
+static void trace_operation(struct dla_port *port, u32 engine, u32 index, u32 roi, u32 event)
+{
+	struct nvdla_device *ndev = container_of(port, struct nvdla_device, port);
+
+	trace_nvdla_operation(ndev->queue.running, engine, index, roi, event);
+}
+
+static u32 start_hardware(struct nvdla_device *ndev, struct nvdla_job *job)
+{
+	struct dla_job *run = nvdla_scrub_or_job(job);
+	bool traced = trace_nvdla_operation_enabled() && run == &job->run;
+
+	dla_device_trace(ndev->firmware, traced ? trace_operation : NULL);
+	return dla_device_start(ndev->firmware, run);
+}
+
 /* Acts on what the firmware reports. */
 static void handle(struct nvdla_device *ndev, u32 events)
 {
 	struct nvdla_watchdog *watchdog = &ndev->watchdog;
+	struct nvdla_job *job = ndev->queue.running;
 
 	if (events & DLA_MADE_PROGRESS) {
 		watchdog->progress_ns = ktime_get_ns();
 		watchdog->unanswered_ns = 0;
 	}
 
+	if ((events & DLA_JOB_ENDED) && job && nvdla_scrub_ended(job))
+		events = start_hardware(ndev, job);
+
 	if (events & DLA_DEVICE_FAILED) {
 		ndev->state = NVDLA_RECOVERING;
 		nvdla_watchdog_arm(ndev, ktime_get_ns());
-	} else if ((events & DLA_JOB_ENDED) && ndev->queue.running) {
+	} else if ((events & DLA_JOB_ENDED) && job) {
 		nvdla_end_running(ndev);
 	}
-}
-
-static void trace_operation(struct dla_port *port, u32 engine, u32 index, u32 roi, u32 event)
-{
-	struct nvdla_device *ndev = container_of(port, struct nvdla_device, port);
-
-	trace_nvdla_operation(ndev->queue.running, engine, index, roi, event);
 }
 
 static void start_job(struct nvdla_device *ndev, struct nvdla_job *job)
@@ -77,8 +90,7 @@ static void start_job(struct nvdla_device *ndev, struct nvdla_job *job)
 	job->record.result.started_ns = now;
 	trace_nvdla_job_start(job);
 
-	dla_device_trace(ndev->firmware, trace_nvdla_operation_enabled() ? trace_operation : NULL);
-	handle(ndev, dla_device_start(ndev->firmware, &job->run));
+	handle(ndev, start_hardware(ndev, job));
 	if (ndev->queue.running)
 		nvdla_watchdog_job_started(ndev, now);
 }

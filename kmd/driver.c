@@ -121,6 +121,7 @@ void nvdla_unbind(struct platform_device *pdev)
 	nvdla_queue_close(ndev);
 	drm_dev_unplug(&ndev->drm);
 	nvdla_records_clear(ndev);
+	nvdla_scrub_free(ndev);
 	nvdla_gem_revoke_all(ndev);
 
 	/* A dead device held a reference of its own. */

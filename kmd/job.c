@@ -5,7 +5,7 @@
  */
 #include <linux/slab.h>
 
-#include "kmd/job.h"
+#include "kmd/queue.h"
 #include "kmd/trace.h"
 
 static u32 num_buffers(const struct nvdla_job *job)
@@ -182,6 +182,8 @@ int nvdla_job_prepare(struct nvdla_job *job, struct nvdla_fault *fault)
 
 	if (!error)
 		error = dla_job_prepare(&job->run, fault);
+	if (!error)
+		error = nvdla_scrub_prepare(job, fault);
 	if (!error && stat_list)
 		error = map_stat_list(job, stat_list, fault);
 	if (!error && job->run.results)

@@ -47,6 +47,7 @@ void nvdla_queue_init(struct nvdla_device *ndev)
 	INIT_WORK(&ndev->queue.finish_work, finish_work);
 	init_waitqueue_head(&ndev->queue.idle);
 	init_rwsem(&ndev->queue.admission);
+	mutex_init(&ndev->scrub.lock);
 	nvdla_watchdog_init(ndev);
 }
 

@@ -27,6 +27,12 @@ void nvdla_abort(struct nvdla_job *job, int error, const char *reason);
 void nvdla_end_running(struct nvdla_device *ndev);
 void nvdla_dispatch(struct nvdla_device *ndev);
 
+/* scrub.c. The last two need the device's lock. */
+int nvdla_scrub_prepare(struct nvdla_job *job, struct nvdla_fault *fault);
+void nvdla_scrub_free(struct nvdla_device *ndev);
+struct dla_job *nvdla_scrub_or_job(struct nvdla_job *job);
+bool nvdla_scrub_ended(struct nvdla_job *job);
+
 /* watchdog.c. Arming needs the device's lock. */
 void nvdla_watchdog_init(struct nvdla_device *ndev);
 void nvdla_watchdog_arm(struct nvdla_device *ndev, u64 due_ns);

@@ -36,6 +36,7 @@ EXPECTED_LOG = {
     "a_status_bit_that_never_clears_is_reset": ["status bit of SDP is stuck"],
     "a_flush_that_never_comes_fails_the_job": [HUNG + "CDMA never reported the flush"],
     "corrupt_compressed_weights_are_reset": [HUNG],
+    "a_scrub_that_hangs_fails_its_job_and_is_repeated": [HUNG],
     "without_a_reset_line_memory_is_quarantined": [HUNG, "there is no reset line"],
     "unbinding_a_hung_device_ends": [HUNG],
 }

@@ -6,6 +6,7 @@ $(BUILD)/obj/libscene.a: $(call objects,$(filter-out %/tour.c,$(wildcard tests/s
 	$(ARCHIVE)
 
 $(addprefix $(BUILD)/tests/unit/,test_layers test_graph test_scheduler test_overtake): $(SCENE_RIG)
+$(BUILD)/tests/unit/test_scrub: $(SCENE_RIG)
 
 test-programs guest-programs: $(BUILD)/tests/scene-tour
 

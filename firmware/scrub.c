@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * CDMA announces compressed weights by their group sizes, but CSC reads and frees them by their
+ * masks. Both lie in memory. If they disagree, CSC reads entries that this task never wrote, and
+ * its place in the weight banks stays out of step with CDMA's, also for later tasks, until a
+ * convolution splits the banks between data and weights differently.
+ *
+ * The scrub cures both: it fills every bank with zeros, in a split that leaves no bank for masks.
+ */
+#include "firmware/scrub.h"
+#include "firmware/planner.h"
+
+/* A bit for each of the two counts. A union of splits may thus hold more than was put in. */
+static u64 split_of(const struct dla_conv_op_desc *op)
+{
+	return BIT_ULL(op->data_bank) | BIT_ULL(32 + op->weight_bank);
+}
+
+void dla_find_splits(struct dla_plan *plan)
+{
+	for (u32 i = 0; i < plan->queue_length[DLA_OP_CONV]; i++) {
+		u32 node = plan->queue[DLA_OP_CONV][i].node;
+		const struct dla_conv_op_desc *op = &plan->task->operations[node].conv_op;
+
+		if (!i)
+			plan->first_split = split_of(op);
+		if (op->weight_format == WEIGHT_FORMAT_COMPRESSED)
+			plan->compressed_splits |= split_of(op);
+	}
+}
+
+bool dla_plan_is_compressed(const struct dla_plan *plan)
+{
+	return plan->compressed_splits;
+}
+
+bool dla_scrub_is_due(const struct dla_residue *residue, const struct dla_plan *plan, u64 client)
+{
+	if (plan->compressed_splits)
+		return client != residue->client || !residue->exclusive;
+
+	return client != residue->client && plan->first_split &&
+	       !(plan->first_split & ~residue->splits);
+}
+
+void dla_residue_clear(struct dla_residue *residue, u64 client)
+{
+	*residue = (struct dla_residue) { .client = client, .exclusive = true };
+}
+
+void dla_residue_add(struct dla_residue *residue, const struct dla_plan *plan, u64 client)
+{
+	if (plan->first_split && client != residue->client)
+		residue->exclusive = false;
+	residue->splits |= plan->compressed_splits;
+}
+
+/* The input is a cube that fills one bank. Each kernel is as large, and fills one of the others. */
+#define SIDE 16
+
+enum { CONV, SDP, NUM_OPERATIONS };
+enum { ZEROS, OUTPUT, NUM_ADDRESSES };
+
+static void describe_conv(struct dla_task *task, const struct dla_config *config)
+{
+	u32 bank = config->cbuf_bank_width * config->cbuf_bank_depth;
+	u32 channels = bank / (SIDE * SIDE);
+	u32 kernels = config->cbuf_banks - 1;
+
+	task->addresses[OUTPUT].offset = (u64)kernels * bank;
+	task->operations[CONV].conv_op = (struct dla_conv_op_desc) {
+		.data_format = FORMAT_FEATURE,
+		.in_precision = PRECISION_INT8,
+		.out_precision = PRECISION_INT8,
+		.batch = 1,
+		.data_bank = 1,
+		.weight_bank = kernels,
+		.entry_per_slice = SIDE,
+		.fetch_grain = 1,
+		.release = SIDE,
+		.input_width_csc = SIDE,
+		.input_height_csc = SIDE,
+		.input_channel_csc = channels,
+		.kernel_width_csc = SIDE,
+		.kernel_height_csc = SIDE,
+		.kernel_channel_csc = channels,
+		.bytes_per_kernel = bank,
+		.input_width_cmac = 1,
+		.input_height_cmac = 1,
+		.conv_stride_x = 1,
+		.conv_stride_y = 1,
+		.dilation_x = 1,
+		.dilation_y = 1,
+		.out_cvt.scale = 1,
+	};
+	task->surfaces[CONV].conv_surface = (struct dla_conv_surface_desc) {
+		.weight_data = { .type = DLA_MEM_MC, .address = ZEROS, .size = kernels * bank },
+		.wmb_data.address = -1,
+		.wgs_data.address = -1,
+		.src_data = {
+			.type = DLA_MEM_MC,
+			.address = ZEROS,
+			.width = SIDE,
+			.height = SIDE,
+			.channel = channels,
+			.line_stride = SIDE * config->atom_size,
+			.surf_stride = SIDE * SIDE * config->atom_size,
+		},
+		.dst_data = {
+			.type = DLA_MEM_HW,
+			.address = -1,
+			.width = 1,
+			.height = 1,
+			.channel = kernels,
+			.line_stride = config->atom_size,
+			.surf_stride = config->atom_size,
+		},
+	};
+}
+
+/* A convolution cannot end without SDP to take its output. */
+static void describe_sdp(struct dla_task *task)
+{
+	struct dla_sdp_surface_desc *surface = &task->surfaces[SDP].sdp_surface;
+
+	task->operations[SDP].sdp_op = (struct dla_sdp_op_desc) {
+		.src_precision = PRECISION_INT8,
+		.dst_precision = PRECISION_INT8,
+		.lut_index = -1,
+		.batch_num = 1,
+		.out_cvt = { .scale = 1, .enable = 1 },
+	};
+	surface->src_data = task->surfaces[CONV].conv_surface.dst_data;
+	surface->dst_data = surface->src_data;
+	surface->dst_data.type = DLA_MEM_MC;
+	surface->dst_data.address = OUTPUT;
+}
+
+static void add_operation(struct dla_task *task, u32 index, u32 engine)
+{
+	struct dla_common_op_desc *node = &task->graph[index];
+
+	task->network.op_head[engine] = index;
+	node->index = index;
+	node->op_type = engine;
+	node->fused_parent.index = -1;
+	for (u32 i = 0; i < DLA_OP_NUM; i++)
+		node->consumers[i].index = -1;
+}
+
+int dla_scrub_task_create(const struct dla_config *config, struct dla_task **task,
+			  struct nvdla_fault *fault)
+{
+	static const struct dla_network_desc network = {
+		.stat_list_index = -1,
+		.op_head = { -1, -1, -1, -1, -1, -1 },
+		.num_rois = 1,
+		.num_operations = NUM_OPERATIONS,
+	};
+	int error = dla_task_create(&network, NUM_ADDRESSES, 1, task, fault);
+
+	if (error)
+		return error;
+
+	add_operation(*task, CONV, DLA_OP_CONV);
+	add_operation(*task, SDP, DLA_OP_SDP);
+	describe_conv(*task, config);
+	describe_sdp(*task);
+	return 0;
+}
