@@ -46,8 +46,9 @@ struct dla_settings {
 	const struct dla_setting *start, *end;
 };
 
+/* Adding 0 keeps sparse from taking the pointer of a const span for a const pointer. */
 #define for_each_in(entry, span) \
-	for (__auto_type entry = (span).start; entry != (span).end; entry++)
+	for (__auto_type entry = (span).start + 0; entry != (span).end; entry++)
 
 /* Each engine has two neighbouring status bits, one for each group. CACC's stand for CONV. */
 struct dla_engine_info {
