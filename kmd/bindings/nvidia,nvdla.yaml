@@ -8,7 +8,7 @@ title: NVIDIA Deep Learning Accelerator (NVDLA)
 
 # The schema demands an address, and this reserved one stands for the project's issue tracker.
 maintainers:
-  - nvdla@example.org
+  - nvdla@noreply.invalid
 
 description:
   The open-source NVDLA core, in any of its seven published configurations. It
