@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Fails each allocation of a call in turn, and each copy from or to user space. */
+#include <glob.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -98,11 +99,24 @@ static void assert_device_works(enum device device)
 	task_destroy(task);
 }
 
+/* Spares the hundreds of inodes and sysfs nodes that the kernel makes for any device. */
+static void fail_only_kmalloc_and_pages(void)
+{
+	glob_t caches;
+
+	assert_int_equal(glob("/sys/kernel/slab/kmalloc-*/failslab", 0, NULL, &caches), 0);
+	for (size_t i = 0; i < caches.gl_pathc; i++)
+		assert_int_equal(try_write(caches.gl_pathv[i], "1"), 0);
+	globfree(&caches);
+	assert_int_equal(try_write("/sys/kernel/debug/failslab/cache-filter", "Y"), 0);
+}
+
 static void fail_probe(enum device device)
 {
 	const char *name = device_name(device);
 	int bind = open(DRIVER "/bind", O_WRONLY);
 
+	fail_only_kmalloc_and_pages();
 	for_each_failure(sweep, "probe")
 	{
 		unbind_device(device);

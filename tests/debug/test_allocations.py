@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.debug, pytest.mark.early]
 # By default, the injectors spare allocations that may sleep, and single pages.
 INJECT_EVERYWHERE = """
     cd /sys/kernel/debug
-    echo N | tee failslab/ignore-gfp-wait fail_page_alloc/ignore-gfp-*
+    echo N | tee failslab/ignore-gfp-wait failslab/cache-filter fail_page_alloc/ignore-gfp-*
     echo 0 | tee fail_page_alloc/min-order fail*/verbose
 """
 

@@ -13,7 +13,8 @@
 
 static int udmabuf_page(void)
 {
-	struct udmabuf_create request = { memfd_create("tensor", MFD_ALLOW_SEALING), .size = PAGE };
+	struct udmabuf_create request = { .memfd = memfd_create("tensor", MFD_ALLOW_SEALING),
+					  .size = PAGE };
 	struct dma_buf_sync sync = { DMA_BUF_SYNC_START | DMA_BUF_SYNC_RW };
 	int device = open("/dev/udmabuf", O_RDWR);
 	int dmabuf;
@@ -99,7 +100,8 @@ TEST(closing_an_import_keeps_what_the_cpu_wrote)
 	struct task *task = task_create(SMALL, 1);
 	int output = scene_output(task->scene);
 	struct buffer *buffer = &task->buffers[output];
-	struct drm_gem_close handle = { buffer_import(task->fd, move_abroad(task, output)) };
+	struct drm_gem_close handle = { .handle = buffer_import(task->fd,
+								move_abroad(task, output)) };
 
 	task->bindings[output].handle = handle.handle;
 	task_run_and_check(task);
