@@ -128,9 +128,6 @@ static int check_y_converter(const struct dla_sdp *sdp, const char *name,
 		return dla_refuse_member(sdp->lowering, -EINVAL, name, "truncate",
 					 "is %u, but must be from 0 to %u", cvt->truncate,
 					 MAX_SHIFT);
-	if (!cvt->enable && sdp->op->src_precision == PRECISION_FP16)
-		return dla_refuse_member(sdp->lowering, -EINVAL, name, "enable",
-					 "is 0, but an fp16 operand from memory must be converted");
 	return 0;
 }
 

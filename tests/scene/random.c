@@ -109,6 +109,10 @@ static struct dla_sdp_op_desc random_sdp(struct scene *scene, int precision)
 		op.x1_op.type = scene_chance(scene, 50) ? SDP_OP_MUL : SDP_OP_ADD;
 		op.x1_op.alu_type = scene_random(scene, SDP_ALU_OP_MAX, SDP_ALU_OP_SUM);
 		op.x1_op.act = scene_random(scene, ACTIVATION_NONE, ACTIVATION_RELU);
+		/* In fp16 the Y unit widens an operand whether or not its converter is enabled. */
+		op.y_op = op.x1_op;
+		op.y_op.act = ACTIVATION_NONE;
+		op.y_op.enable = scene_chance(scene, 50);
 		return op;
 	}
 

@@ -48,7 +48,6 @@ static void sdp_refuses_what_its_units_cannot_do(void **state)
 	BAD_OP(0, sdp, x2_op.precision, PRECISION_INT8);
 	BAD_OP(0, sdp, y_op.act, ACTIVATION_RELU);
 	BAD_OP(0, sdp, y_op.alu_type, SDP_ALU_OP_EQL);
-	BAD_OP(0, sdp, y_op.cvt.alu_cvt.enable, 0);
 	BAD_SURFACE(0, sdp, x2_data.line_stride, 300);
 	CHANGE(SURFACE(0, sdp).y_data.address, -1, EINVAL, 0, "y_data");
 	CHANGE(SURFACE(0, sdp).dst_data.width, 8, EINVAL, 0, "dst_data");

@@ -80,6 +80,19 @@ static const char *wrong_count(const struct dla_port *rig, const struct scene *s
 	return NULL;
 }
 
+/* Whatever was enabled by then must drain. */
+static void cancel_midway(struct dla_port *rig, struct scene *scene)
+{
+	u32 flags;
+
+	assert_int_equal(rig_load(rig, scene, NULL), 0);
+	flags = dla_device_start(rig->device, &rig->job);
+	for (int i = scene_random(scene, 0, MOST_LAYERS / 2); i && !(flags & DLA_JOB_ENDED); i--)
+		flags = rig_interrupt(rig);
+	assert_true(rig_finish(rig, flags | dla_device_cancel(rig->device)) & DLA_JOB_ENDED);
+	assert_int_equal(model_wait(rig->model, MODEL_NEVER), MODEL_IDLE);
+}
+
 /* One device runs them all, so each network also meets what the one before left behind. */
 static void check_config(const char *config)
 {
@@ -88,8 +101,11 @@ static void check_config(const char *config)
 	for (int seed = 1; seed <= seeds(); seed++) {
 		struct scene *scene = random_network(rig->config, seed);
 		const struct nvdla_measure *measure = seed % 3 ? NULL : &everything;
-		const char *wrong = rig_run(rig, scene, measure);
+		const char *wrong;
 
+		if (seed % 2)
+			cancel_midway(rig, scene);
+		wrong = rig_run(rig, scene, measure);
 		if (!wrong && measure)
 			wrong = wrong_count(rig, scene);
 		if (wrong)
