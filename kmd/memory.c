@@ -308,7 +308,7 @@ static int read_import(struct dma_buf *dmabuf, size_t offset, void *to, size_t s
 	if (error)
 		return error;
 
-	error = nvdla_dma_buf_copy(dmabuf, offset, to, size);
+	error = nvdla_prime_copy(dmabuf, offset, to, size);
 	dma_buf_end_cpu_access(dmabuf, DMA_TO_DEVICE);
 	return error;
 }

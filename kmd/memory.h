@@ -78,6 +78,9 @@ int nvdla_pool_alloc(const struct nvdla_heap *heap, struct nvdla_memory *memory)
 void nvdla_pool_free(struct nvdla_memory *memory);
 void *nvdla_pool_vmap(struct nvdla_memory *memory);
 
+/* prime.c */
+int nvdla_prime_copy(struct dma_buf *dmabuf, size_t offset, void *to, size_t size);
+
 /* memory.c */
 struct nvdla_memory *nvdla_memory_alloc(const struct nvdla_heap *heap, size_t size, u32 flags);
 struct nvdla_memory *nvdla_memory_import(const struct nvdla_heap *heap, struct dma_buf *dmabuf);

@@ -173,6 +173,23 @@ static const struct dma_buf_ops nvdla_dma_buf_ops = {
 	.vunmap = nvdla_dma_buf_vunmap,
 };
 
+/* Copies out of any dma-buf. dma_buf_vmap() would warn if there were no room to map one of ours. */
+int nvdla_prime_copy(struct dma_buf *dmabuf, size_t offset, void *to, size_t size)
+{
+	void *vaddr;
+
+	if (dmabuf->ops != &nvdla_dma_buf_ops)
+		return nvdla_dma_buf_copy(dmabuf, offset, to, size);
+
+	vaddr = nvdla_prime_vmap(dmabuf);
+	if (!vaddr)
+		return -ENOMEM;
+
+	memcpy(to, vaddr + offset, size);
+	nvdla_prime_vunmap(dmabuf);
+	return 0;
+}
+
 /* Never called for an import: DRM hands out the dma-buf that it came from. */
 struct dma_buf *nvdla_prime_export(struct drm_gem_object *object, int flags)
 {
