@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Fails each allocation of a call in turn, and each copy from or to user space. */
-#include <glob.h>
 #include <stdio.h>
 #include <sys/mman.h>
 
@@ -99,16 +98,25 @@ static void assert_device_works(enum device device)
 	task_destroy(task);
 }
 
-/* Spares the hundreds of inodes and sysfs nodes that the kernel makes for any device. */
-static void fail_only_kmalloc_and_pages(void)
+/*
+ * Spares the hundreds of inodes and sysfs nodes that the kernel makes for any device. It also
+ * spares the sizes of a struct device and its name, and the pages that hold them: in any driver's
+ * probe, DRM's drm_minor_alloc_release() crashes when it could not have those.
+ */
+static void choose_probe_failures(void)
 {
-	glob_t caches;
+	static const char *const sizes[] = { "32",  "64",  "96", "128", "192",
+					     "256", "512", "1k", "4k",	"8k" };
+	char path[64];
 
-	assert_int_equal(glob("/sys/kernel/slab/kmalloc-*/failslab", 0, NULL, &caches), 0);
-	for (size_t i = 0; i < caches.gl_pathc; i++)
-		assert_int_equal(try_write(caches.gl_pathv[i], "1"), 0);
-	globfree(&caches);
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		snprintf(path, sizeof(path), "/sys/kernel/slab/kmalloc-%s/failslab", sizes[i]);
+		/* Which of the small sizes exist depends on the board's DMA alignment. */
+		if (!access(path, F_OK))
+			assert_int_equal(try_write(path, "1"), 0);
+	}
 	assert_int_equal(try_write("/sys/kernel/debug/failslab/cache-filter", "Y"), 0);
+	assert_int_equal(try_write("/sys/kernel/debug/fail_page_alloc/min-order", "1"), 0);
 }
 
 static void fail_probe(enum device device)
@@ -116,7 +124,7 @@ static void fail_probe(enum device device)
 	const char *name = device_name(device);
 	int bind = open(DRIVER "/bind", O_WRONLY);
 
-	fail_only_kmalloc_and_pages();
+	choose_probe_failures();
 	for_each_failure(sweep, "probe")
 	{
 		unbind_device(device);
