@@ -109,7 +109,7 @@ static bool is_overtaken(const struct dla_planner *planner, const struct dla_ste
 /* A new LUT, which comes before the enables, cannot be written until the engine is idle. */
 static bool loads_lut(const struct dla_step *head)
 {
-	return head->starters.end - head->starters.start > count_blocks(head->pipeline_blocks);
+	return head->starters.start + count_blocks(head->pipeline_blocks) < head->starters.end;
 }
 
 static void find_early_sdp(const struct dla_planner *planner, struct dla_step *sdp)

@@ -45,6 +45,14 @@ static int map_pages(struct nvdla_memory *memory, struct device *dev, struct sg_
 	return dma_map_sgtable(dev, table, direction, DMA_ATTR_SKIP_CPU_SYNC);
 }
 
+/* dma_capable() says the same, but its arguments change between kernels. */
+static bool can_reach(struct device *dev, dma_addr_t address, size_t size)
+{
+	u64 limit = min_not_zero(dma_get_mask(dev), dev->bus_dma_limit);
+
+	return address != DMA_MAPPING_ERROR && (u64)address + size - 1 <= limit;
+}
+
 static int map_range(struct nvdla_memory *memory, struct device *dev, struct sg_table *table,
 		     enum dma_data_direction direction)
 {
@@ -53,7 +61,7 @@ static int map_range(struct nvdla_memory *memory, struct device *dev, struct sg_
 	if (!device_iommu_mapped(dev)) {
 		/* dma_map_resource() would leave dma-ranges out. */
 		sg_dma_address(table->sgl) = phys_to_dma(dev, memory->phys);
-		return dma_capable(dev, sg_dma_address(table->sgl), memory->size, false) ? 0 : -ENOMEM;
+		return can_reach(dev, sg_dma_address(table->sgl), memory->size) ? 0 : -ENOMEM;
 	}
 
 	sg_dma_address(table->sgl) = dma_map_resource(dev, memory->phys, memory->size, direction, 0);
