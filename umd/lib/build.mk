@@ -21,3 +21,5 @@ $(BUILD)/lib/$(RUNTIME_SONAME): $(RUNTIME_OBJECTS) $(COMPAT_OBJECTS) umd/lib/exp
 
 $(BUILD)/lib/libnvdla_runtime.so: $(BUILD)/lib/$(RUNTIME_SONAME) | $(BUILD)/lib/libnvdla_sim.so
 	$(Q)ln -sf $(<F) $@
+
+$(BUILD)/tests/unit/test_lib_tickets: $(call objects,umd/lib/tickets.c)

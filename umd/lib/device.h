@@ -9,6 +9,7 @@
 
 #include "umd/lib/backend.h"
 #include "umd/lib/error.h"
+#include "umd/lib/tickets.h"
 
 struct counter;
 
@@ -18,6 +19,7 @@ struct nvdla_device {
 	struct nvdla_device_info info;
 	struct drm_nvdla_query query;
 	char *name;
+	struct tickets tickets;
 
 	pthread_mutex_t lock; /* for what follows, and for its buffers' mappings and references */
 	struct counter *counters; /* read when they are first asked for */

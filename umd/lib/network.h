@@ -75,6 +75,7 @@ struct nvdla_request {
 	struct nvdla_fault fault;
 	bool job_queued;
 	uint64_t job;
+	unsigned int ticket;	      /* held from queueing the job until its result is in */
 	unsigned int operations_done; /* in the tasks that have ended */
 };
 

@@ -159,8 +159,10 @@ int run_hardware(struct nvdla_request *request, const struct task *task, unsigne
 {
 	struct drm_nvdla_run run = { .flags = NVDLA_RUN_WAIT };
 	uint64_t called = monotonic_ns();
-	int result = start_job(request, task, index, &run);
+	int result;
 
+	ticket_take(&request->network->device->tickets, false);
+	result = start_job(request, task, index, &run);
 	if (run.result.queued_ns >= called)
 		NVDLA_PROFILER_SPAN(NVDLA_STAGE_SUBMIT, called, run.result.queued_ns);
 	record_job(request, index, &run.result);
@@ -169,11 +171,15 @@ int run_hardware(struct nvdla_request *request, const struct task *task, unsigne
 
 int run_queue(struct nvdla_request *request, unsigned int index)
 {
+	struct tickets *tickets = &request->network->device->tickets;
 	struct drm_nvdla_run run = { 0 };
 	int result;
 
 	NVDLA_PROFILER_START(NVDLA_STAGE_SUBMIT);
+	request->ticket = ticket_take(tickets, true);
 	result = start_job(request, &request->network->tasks[index], index, &run);
+	if (result)
+		ticket_return(tickets, request->ticket);
 	NVDLA_PROFILER_STOP(NVDLA_STAGE_SUBMIT);
 
 	pthread_mutex_lock(&request->lock);
@@ -195,6 +201,7 @@ static int wait_for_job(struct nvdla_request *request, unsigned int index)
 	};
 	int error = device_ioctl(request->network->device, DRM_IOCTL_NVDLA_WAIT, &wait);
 
+	ticket_return(&request->network->device->tickets, request->ticket);
 	if (!error) {
 		record_job(request, index, &wait.result);
 		error = wait.result.status;

@@ -19,7 +19,7 @@
 /* As in the kernel. */
 #define SIM_MAX_QUEUED 128
 #define SIM_MAX_NETWORKS 1024
-#define SIM_HISTORY 256
+#define SIM_HISTORY NVDLA_REMEMBERED_JOBS
 
 #define SIM_PAGE 4096
 
